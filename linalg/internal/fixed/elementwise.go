@@ -1,0 +1,147 @@
+package fixed
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/truedigits/truedigits/linalg/internal/parallel"
+)
+
+// Round returns m rounded to the unit, with no trailing zeros stored.
+func (m *Matrix) Round(unit int) *Matrix {
+	unit = max(unit, m.Bottom())
+	if unit == m.exp {
+		return m
+	}
+	return allocate(m.rows, m.cols, m.Top()-unit+1, unit).add(m, 0).measure()
+}
+
+// Add returns x + y exactly.
+func Add(x, y *Matrix) *Matrix { return combine(x, y, 0) }
+
+// Sub returns x − y exactly.
+func Sub(x, y *Matrix) *Matrix { return combine(x, y, ^big.Word(0)) }
+
+func combine(x, y *Matrix, flip big.Word) *Matrix {
+	if x.rows != y.rows || x.cols != y.cols {
+		panic("fixed: shapes differ")
+	}
+	top, unit := span(x, y)
+	return allocate(x.rows, x.cols, top-unit+2, unit).add(x, 0).add(y, flip).measure()
+}
+
+// span returns the Top and the Bottom that suit all of the matrices.
+func span(matrices ...*Matrix) (top, bottom int) {
+	top, bottom = math.MinInt, math.MaxInt
+	for _, m := range matrices {
+		if !m.IsZero() {
+			top, bottom = max(top, m.Top()), min(bottom, m.Bottom())
+		}
+	}
+	if top < bottom {
+		return 0, 0
+	}
+	return top, bottom
+}
+
+// add adds x, rounded to z's unit, to a matrix z that is being built; or
+// subtracts it, if flip is all ones.
+func (z *Matrix) add(x *Matrix, flip big.Word) *Matrix {
+	parallel.Ranges(z.rows, 4*z.cols*z.width, func(from, to int) {
+		for i := from; i < to; i++ {
+			for j := range z.cols {
+				z.at(i, j).addShifted(x.at(i, j), z.exp-x.exp, flip)
+			}
+		}
+	})
+	return z
+}
+
+// Stack returns the matrices one below the other.
+func Stack(parts ...*Matrix) *Matrix {
+	rows := 0
+	for _, p := range parts {
+		if p.cols != parts[0].cols {
+			panic("fixed: shapes differ")
+		}
+		rows += p.rows
+	}
+	top, unit := span(parts...)
+	z := allocate(rows, parts[0].cols, top-unit, unit)
+	rows = 0
+	for _, p := range parts {
+		z.view(rows, rows+p.rows).add(p, 0)
+		rows += p.rows
+	}
+	return z.measure()
+}
+
+// ScaleRows returns diag(factors)·m, where factors is a column. It also returns
+// whether the result was rounded.
+func (m *Matrix) ScaleRows(factors *Matrix, unit int) (z *Matrix, rounded bool) {
+	exactUnit := m.Bottom() + factors.Bottom()
+	unit = max(unit, exactUnit)
+	z = allocate(m.rows, m.cols, m.Top()+factors.Top()-unit+1, unit)
+	return z.fill(4*factors.width, func(from, to int) {
+		var factor big.Int
+		product := make(integer, wordsFor(m.size+factors.size+1))
+		for i := from; i < to; i++ {
+			flip := big.Word(factors.Int(&factor, i, 0).Sign() >> 1)
+			for j := range m.cols {
+				clear(product)
+				product.addProduct(m.at(i, j), factor.Bits())
+				z.at(i, j).addShifted(product, unit-m.exp-factors.exp, flip)
+			}
+		}
+	}), unit > exactUnit
+}
+
+// RowDots returns the column of the exact dot products of x's rows with y's.
+func RowDots(x, y *Matrix) *Matrix {
+	z := allocate(x.rows, 1, productSize(x, y), x.exp+y.exp)
+	return z.fill(4*x.cols*y.width, func(from, to int) {
+		scratch := newDotScratch(y, z)
+		for i := from; i < to; i++ {
+			scratch.dot(z.at(i, 0), x, y, i, i)
+		}
+	})
+}
+
+type dotScratch struct{ magnitude, negatives integer }
+
+func newDotScratch(y, z *Matrix) dotScratch {
+	return dotScratch{make(integer, wordsFor(y.size)), make(integer, z.width)}
+}
+
+// dot adds the dot product of x's row i and y's row j to z.
+func (s dotScratch) dot(z integer, x, y *Matrix, i, j int) {
+	clear(s.negatives)
+	for k := range x.cols {
+		factor, sum := y.at(j, k), z
+		sign := factor.signWord()
+		if sign != 0 {
+			sum = s.negatives
+		}
+		s.magnitude.setSigned(factor, sign)
+		sum.addProduct(x.at(i, k), s.magnitude)
+	}
+	z.addShifted(s.negatives, 0, ^big.Word(0))
+}
+
+// RowNorm returns f and exp with f·2^exp at least the 2-norm of row i, and
+// within a few parts in 2²⁰ of it.
+func (m *Matrix) RowNorm(i int) (f float64, exp int) {
+	size := 0
+	for j := range m.cols {
+		size = max(size, m.at(i, j).size())
+	}
+	drop := max(size-62, 0)
+	var squares float64
+	for j := range m.cols {
+		x := float64(int64(m.at(i, j).window(drop)))
+		squares += x * x
+	}
+	// Dropping bits moves each entry by under 2⁻⁶¹ of the largest, and the sum
+	// has a relative error of under (cols+2)·2⁻⁵³.
+	return math.Sqrt(squares) * (1 + float64(m.cols+8)*0x1p-52), m.exp + drop
+}

@@ -1,0 +1,199 @@
+// Package fixed implements matrices in binary fixed point: integers of one
+// width that share one exponent. A matrix is never changed once it is built.
+//
+// An operation that takes a unit rounds its result to a multiple of 2^unit, and
+// is within half of that of the exact result. With the unit Exact it does not round.
+package fixed
+
+import (
+	"math"
+	"math/big"
+	"math/bits"
+	"sync"
+
+	"github.com/truedigits/truedigits/linalg/internal/parallel"
+)
+
+// Exact is a unit so small that nothing is rounded.
+const Exact = -1 << 40
+
+// Matrix is a matrix of integers times 2^exp.
+type Matrix struct {
+	rows, cols       int
+	rowStep, colStep int // in words
+	width            int // words per entry
+	words            []big.Word
+	exp              int
+	size             int // the integers lie in [−2^size, 2^size)
+	trailing         int // and are multiples of 2^trailing; −1 if all are zero
+}
+
+// Zero returns a matrix of zeros.
+func Zero(rows, cols int) *Matrix { return allocate(rows, cols, 0, 0) }
+
+// allocate returns zeros with room for integers in [−2^size, 2^size).
+func allocate(rows, cols, size, exp int) *Matrix {
+	w := wordsFor(max(size, 0))
+	return &Matrix{
+		rows: rows, cols: cols, rowStep: cols * w, colStep: w, width: w,
+		words: make([]big.Word, rows*cols*w), exp: exp, trailing: -1,
+	}
+}
+
+// fill calls setRows on ranges of rows in parallel, and then measures m.
+// cost estimates the nanoseconds that a word of the result takes.
+func (m *Matrix) fill(cost int, setRows func(from, to int)) *Matrix {
+	parallel.Ranges(m.rows, cost*m.rowStep, setRows)
+	return m.measure()
+}
+
+// measure finds the size and the trailing zeros of a new matrix.
+func (m *Matrix) measure() *Matrix {
+	magnitudes, all := make(integer, m.width), make(integer, m.width)
+	for rest := m.words; len(rest) > 0; rest = rest[m.width:] {
+		x := integer(rest[:m.width])
+		sign := x.signWord()
+		for k, w := range x {
+			magnitudes[k] |= w ^ sign
+			all[k] |= w
+		}
+	}
+	m.size, m.trailing = magnitudes.size(), -1
+	for k, w := range all {
+		if w != 0 {
+			m.trailing = 64*k + bits.TrailingZeros(uint(w))
+			break
+		}
+	}
+	return m
+}
+
+func (m *Matrix) at(i, j int) integer { return m.words[i*m.rowStep+j*m.colStep:][:m.width] }
+
+// FromInts builds the matrix whose entries, times 2^−unit, are the integers that
+// entry puts in z. Each is below 2^(top−unit) in magnitude. Rows are built in
+// parallel, and scratch is the calling goroutine's own.
+func FromInts(rows, cols, top, unit int, entry func(z, scratch *big.Int, i, j int)) *Matrix {
+	m := allocate(rows, cols, top-unit, unit)
+	return m.fill(50, func(from, to int) {
+		var z, scratch big.Int
+		for i := from; i < to; i++ {
+			for j := range cols {
+				if entry(&z, &scratch, i, j); z.BitLen() >= 64*m.width {
+					panic("fixed: entry above its declared top")
+				}
+				m.at(i, j).setInt(&z)
+			}
+		}
+	})
+}
+
+// FloatSpan returns exponents such that the finite entries data[i·stride+j] are
+// below 2^top in magnitude and multiples of 2^bottom. Both are 0 if all are zero.
+func FloatSpan(rows, cols, stride int, data []float64) (top, bottom int) {
+	top, bottom = math.MinInt, math.MaxInt
+	var mu sync.Mutex
+	parallel.Ranges(rows, 3*cols, func(from, to int) {
+		high, low := math.MinInt, math.MaxInt
+		for i := from; i < to; i++ {
+			for _, x := range data[i*stride:][:cols] {
+				if mantissa, exp := splitFloat(math.Abs(x)); mantissa != 0 {
+					high = max(high, exp+bits.Len64(uint64(mantissa)))
+					low = min(low, exp+bits.TrailingZeros64(uint64(mantissa)))
+				}
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		top, bottom = max(top, high), min(bottom, low)
+	})
+	if top < bottom {
+		return 0, 0
+	}
+	return top, bottom
+}
+
+// FromFloats rounds the finite entries data[i·stride+j], all below 2^top.
+func FromFloats(rows, cols, stride int, data []float64, top, unit int) *Matrix {
+	m := allocate(rows, cols, top-unit+1, unit)
+	return m.fill(5, func(from, to int) {
+		for i := from; i < to; i++ {
+			for j, x := range data[i*stride:][:cols] {
+				if mantissa, exp := splitFloat(x); mantissa != 0 {
+					m.at(i, j).addShifted(integer{big.Word(mantissa)}, unit-exp, 0)
+				}
+			}
+		}
+	})
+}
+
+// Dims returns the shape of m.
+func (m *Matrix) Dims() (rows, cols int) { return m.rows, m.cols }
+
+// IsZero reports whether every entry is zero.
+func (m *Matrix) IsZero() bool { return m.trailing < 0 }
+
+// Top is an exponent such that no entry exceeds 2^Top in magnitude.
+func (m *Matrix) Top() int { return m.exp + m.size }
+
+// Bottom is the largest exponent such that every entry is a multiple of 2^Bottom.
+func (m *Matrix) Bottom() int { return m.exp + max(m.trailing, 0) }
+
+// Unit is the exponent of the integers that Int returns.
+func (m *Matrix) Unit() int { return m.exp }
+
+// Int sets z to entry (i, j) times 2^−Unit, and returns z.
+func (m *Matrix) Int(z *big.Int, i, j int) *big.Int { return m.at(i, j).toInt(z) }
+
+// EntryTop is an exponent such that entry (i, j) is at most 2^EntryTop in
+// magnitude, and more than half of that unless it is zero or a power of two.
+func (m *Matrix) EntryTop(i, j int) int { return m.exp + m.at(i, j).size() }
+
+// Float returns entry (i, j) times 2^scale, within one unit in the last place.
+func (m *Matrix) Float(i, j, scale int) float64 { return m.at(i, j).float(m.exp + scale) }
+
+// Floats returns Float of every entry, row by row.
+func (m *Matrix) Floats(scale int) []float64 {
+	data := make([]float64, m.rows*m.cols)
+	parallel.Ranges(m.rows, 8*m.cols, func(from, to int) {
+		for i := from; i < to; i++ {
+			for j := range m.cols {
+				data[i*m.cols+j] = m.Float(i, j, scale)
+			}
+		}
+	})
+	return data
+}
+
+// T returns the transpose, which shares m's storage.
+func (m *Matrix) T() *Matrix {
+	t := *m
+	t.rows, t.cols, t.rowStep, t.colStep = m.cols, m.rows, m.colStep, m.rowStep
+	return &t
+}
+
+// Scale returns m·2^exp, which shares m's storage.
+func (m *Matrix) Scale(exp int) *Matrix {
+	s := *m
+	s.exp += exp
+	return &s
+}
+
+// view returns the rows [from, to) in m's storage, with m's size and trailing zeros.
+func (m *Matrix) view(from, to int) *Matrix {
+	v := *m
+	v.rows, v.words = to-from, m.words[min(from*m.rowStep, len(m.words)):]
+	return &v
+}
+
+// Rows returns the listed rows of m.
+func (m *Matrix) Rows(list []int) *Matrix {
+	z := allocate(len(list), m.cols, m.size, m.exp)
+	return z.fill(2, func(from, to int) {
+		for i := from; i < to; i++ {
+			for j := range m.cols {
+				copy(z.at(i, j), m.at(list[i], j))
+			}
+		}
+	})
+}

@@ -1,0 +1,174 @@
+package fixed
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"math/rand/v2"
+	"runtime"
+	"testing"
+
+	"github.com/truedigits/truedigits/linalg/internal/tile"
+)
+
+func randomMatrix(rng *rand.Rand, rows, cols, size, unit int) *Matrix {
+	ints := make([]*big.Int, rows*cols)
+	for k := range ints {
+		words := make([]big.Word, size/64+1)
+		for i := range words {
+			words[i] = big.Word(rng.Uint64())
+		}
+		x := new(big.Int).SetBits(words)
+		if x.Rsh(x, uint(64*len(words)-size+rng.IntN(3)*rng.IntN(size+1)/2)); rng.IntN(2) == 0 {
+			x.Neg(x)
+		}
+		ints[k] = x
+	}
+	return FromInts(rows, cols, size+unit, unit, func(z, _ *big.Int, i, j int) { z.Set(ints[i*cols+j]) })
+}
+
+func constantMatrix(rows, cols int, x *big.Int) *Matrix {
+	return FromInts(rows, cols, x.BitLen(), 0, func(z, _ *big.Int, _, _ int) { z.Set(x) })
+}
+
+// checkEntry requires entry (i, j) of m to be want·2^exp, or within half of
+// 2^unit of it if it was rounded.
+func checkEntry(t *testing.T, m *Matrix, i, j int, want *big.Int, exp, unit int, rounded bool) {
+	t.Helper()
+	low := min(exp, m.Unit()) - 1
+	diff := m.Int(new(big.Int), i, j)
+	diff.Lsh(diff, uint(m.Unit()-low)).Sub(diff, new(big.Int).Lsh(want, uint(exp-low)))
+	allowed := new(big.Int)
+	if rounded && unit > low {
+		allowed.SetBit(allowed, unit-1-low, 1)
+	}
+	if diff.CmpAbs(allowed) > 0 {
+		t.Fatalf("entry (%d, %d) is off by %v·2^%d, allowed %v", i, j, diff, low, allowed)
+	}
+}
+
+func dotOracle(x, y *Matrix, i, j int) *big.Int {
+	var sum, a, b big.Int
+	for k := range x.cols {
+		sum.Add(&sum, a.Mul(x.Int(&a, i, k), y.Int(&b, j, k)))
+	}
+	return &sum
+}
+
+func checkDots(t *testing.T, x, y *Matrix, unit int) {
+	t.Helper()
+	z, rounded := Dots(t.Context(), x, y, unit)
+	if rounded && unit == Exact {
+		t.Fatal("an exact product was rounded")
+	}
+	for i := range x.rows {
+		for j := range y.rows {
+			checkEntry(t, z, i, j, dotOracle(x, y, i, j), x.exp+y.exp, unit, rounded)
+		}
+	}
+}
+
+func onBothKernels(t *testing.T, test func(t *testing.T)) {
+	defer tile.UseAssembly(true)
+	for _, assembly := range []bool{true, false} {
+		tile.UseAssembly(assembly)
+		t.Run(fmt.Sprint("assembly=", assembly), test)
+	}
+}
+
+func TestDotsMatchBigInt(t *testing.T) {
+	onBothKernels(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(1, 2))
+		sizes := []int{1, 2, 20, 21, 22, 42, 53, 62, 63, 64, 65, 126, 127, 128, 300, 1500}
+		for range 120 {
+			rows, cols, inner := 1+rng.IntN(55), 1+rng.IntN(55), 1+rng.IntN(20)
+			x := randomMatrix(rng, rows, inner, sizes[rng.IntN(len(sizes))], rng.IntN(200)-100)
+			y := randomMatrix(rng, inner, cols, sizes[rng.IntN(len(sizes))], rng.IntN(200)-100).T()
+			if rng.IntN(4) == 0 {
+				y = x
+			}
+			checkDots(t, x, y, []int{Exact, x.Top() + y.Top() + 20 - rng.IntN(200)}[rng.IntN(2)])
+		}
+	})
+}
+
+// The sums are largest when every slice is at its maximum, or every residue is,
+// over the longest run of terms that is summed in float64.
+func TestDotsAtTheEdgeOfOverflow(t *testing.T) {
+	onBothKernels(t, func(t *testing.T) {
+		one := big.NewInt(1)
+		for _, size := range []int{21, 63, 64, 210, 1000} {
+			power := new(big.Int).Lsh(one, uint(size))
+			modulus := big.NewInt(1)
+			for _, p := range primes()[:moduliFor(size)] {
+				modulus.Mul(modulus, big.NewInt(p))
+			}
+			extremes := []*big.Int{
+				new(big.Int).Sub(power, one), new(big.Int).Sub(one, power),
+				modulus.Rsh(modulus, 1), // (p−1)/2 modulo each of these primes
+			}
+			for _, inner := range []int{maxTerms - 1, maxTerms, 2*maxTerms + 1} {
+				for _, a := range extremes {
+					for _, b := range extremes {
+						checkDots(t, constantMatrix(1, inner, a), constantMatrix(2, inner, b), Exact)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestDotsOfTheLongestEntries(t *testing.T) {
+	for _, size := range []int{40_000, 45_000} { // either side of the largest basis
+		full := new(big.Int).Lsh(big.NewInt(1), uint(size))
+		full.Sub(full, big.NewInt(1))
+		checkDots(t, constantMatrix(7, 7, full), constantMatrix(7, 7, big.NewInt(-3)), Exact)
+	}
+}
+
+func TestDotsInSectionsAndOnAnyNumberOfThreads(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	x := randomMatrix(rng, 150, maxTerms+5, 330, 0)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, threads := range []int{1, 5} {
+		runtime.GOMAXPROCS(threads)
+		for _, y := range []*Matrix{x, x.Scale(0)} {
+			z, rounded := Dots(t.Context(), x, y, 100)
+			for i := range x.rows {
+				j := rng.IntN(x.rows)
+				checkEntry(t, z, i, j, dotOracle(x, y, i, j), 0, 100, rounded)
+			}
+		}
+	}
+}
+
+func TestModuliCoverTheirSize(t *testing.T) {
+	product := big.NewInt(1)
+	covered := []int{0}
+	for _, p := range primes() {
+		if !big.NewInt(p).ProbablyPrime(0) || p > largestModulus {
+			t.Fatalf("%d cannot be a modulus", p)
+		}
+		covered = append(covered, product.Mul(product, big.NewInt(p)).BitLen()-1)
+	}
+	if slices := panels(product.BitLen(), sliceBits); slices > maxTerms {
+		t.Fatalf("%d slices overflow a sum", slices)
+	}
+	for size := 0; moduliFor(size) <= maxModuli; size++ {
+		if got := covered[moduliFor(size)]; got < size+2 {
+			t.Fatalf("size %d gets moduli of only %d bits", size, got)
+		}
+	}
+}
+
+func BenchmarkDots(b *testing.B) {
+	for _, c := range []struct{ n, size int }{{500, 60}, {500, 128}, {500, 256}, {100, 3400}, {2000, 128}} {
+		b.Run(fmt.Sprintf("n=%d/bits=%d", c.n, c.size), func(b *testing.B) {
+			rng := rand.New(rand.NewPCG(1, 1))
+			x, y := randomMatrix(rng, c.n, c.n, c.size, 0), randomMatrix(rng, c.n, c.n, c.size, 0)
+			for b.Loop() {
+				Dots(context.Background(), x, y, c.size)
+			}
+		})
+	}
+}

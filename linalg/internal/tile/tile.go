@@ -1,0 +1,61 @@
+// Package tile holds the one kernel that is written in assembly: a small block
+// of a matrix product of integers held in float64, reduced modulo primes.
+//
+// While the sum of the terms' magnitudes is at most 2⁵³ no operation rounds, so
+// fused multiply-adds and the order of summation cannot change the result.
+package tile
+
+import "math"
+
+// The shape of a tile.
+const (
+	Rows = 6
+	Cols = 8
+)
+
+// Moduli holds for each row of a tile a modulus and its reciprocal.
+// A row whose pair is zero is left unreduced.
+type Moduli [Rows]struct{ P, Inverse float64 }
+
+// Product sets c[i·stride+j] to Σₖ a[k·Rows+i]·b[k·Cols+j], over k < terms,
+// less a multiple of row i's modulus p ≥ 2¹⁰ that leaves at most p/2 + 4.
+// Kernels may differ in the multiple when the remainder is within 4 of p/2.
+func Product(terms int, a, b, c []float64, stride int, moduli *Moduli) {
+	_, _, _ = a[terms*Rows-1], b[terms*Cols-1], c[(Rows-1)*stride+Cols-1]
+	if useAssembly {
+		productAssembly(terms, &a[0], &b[0], &c[0], stride, moduli)
+		return
+	}
+	productGo(terms, a, b, c, stride, moduli)
+}
+
+// UseAssembly chooses between the assembly kernel, where the processor has what
+// it needs, and its Go twin. It is for tests, and must not overlap a Product.
+func UseAssembly(on bool) { useAssembly = on && hasAssembly }
+
+var useAssembly = hasAssembly
+
+// productGo works in 2×4 blocks, which fit the registers of every target.
+func productGo(terms int, a, b, c []float64, stride int, moduli *Moduli) {
+	for i := 0; i < Rows; i += 2 {
+		for j := 0; j < Cols; j += 4 {
+			var s0, s1, s2, s3, t0, t1, t2, t3 float64
+			for k := range terms {
+				x, y := (*[2]float64)(a[k*Rows+i:]), (*[4]float64)(b[k*Cols+j:])
+				s0, s1, s2, s3 = s0+x[0]*y[0], s1+x[0]*y[1], s2+x[0]*y[2], s3+x[0]*y[3]
+				t0, t1, t2, t3 = t0+x[1]*y[0], t1+x[1]*y[1], t2+x[1]*y[2], t3+x[1]*y[3]
+			}
+			*(*[4]float64)(c[i*stride+j:]) = [4]float64{s0, s1, s2, s3}
+			*(*[4]float64)(c[(i+1)*stride+j:]) = [4]float64{t0, t1, t2, t3}
+		}
+	}
+	for i, m := range moduli {
+		if m.P == 0 {
+			continue
+		}
+		row := c[i*stride:][:Cols]
+		for j, x := range row {
+			row[j] = float64(int64(x) - int64(math.RoundToEven(x*m.Inverse))*int64(m.P))
+		}
+	}
+}

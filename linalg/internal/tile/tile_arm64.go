@@ -1,0 +1,7 @@
+package tile
+
+// Every arm64 processor that Go runs on has NEON.
+const hasAssembly = true
+
+//go:noescape
+func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli)
