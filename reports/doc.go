@@ -1,0 +1,14 @@
+// Package reports shows the findings of an audit as text, JSON, CSV, Markdown,
+// HTML, JUnit XML and figures, and reads saved findings back.
+//
+// Every sentence is built from the findings alone, so findings that were saved
+// as JSON and read again give the same report, byte for byte.
+//
+// Names and messages in the findings may come from anyone's file. Every format
+// keeps them as text: markup is escaped, control codes are spelled out, and no
+// CSV cell can be taken for a formula.
+//
+// Inside, each audit turns its findings into a document (document.go), and each
+// format renders a document without knowing of audits. A new audit is one
+// builder, one row in audits.go and one saved report in testdata.
+package reports

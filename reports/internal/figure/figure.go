@@ -1,0 +1,104 @@
+// Package figure describes a chart as data, and draws it with gonum/plot.
+//
+// Any data can be drawn. A point with a missing coordinate is left out. On a
+// logarithmic axis zero and infinity get ticks of their own, at either end, and
+// a negative number is drawn at its size with a hollow marker.
+package figure
+
+import "math"
+
+// Figure is one chart.
+type Figure struct {
+	// Name is the stem of its file's name.
+	Name  string
+	Title string
+	// Caption says how to read it, and which direction is good.
+	Caption string
+	X, Y    Axis
+	// Series are drawn in order, over the Regions and Rules.
+	Series  []Series
+	Rules   []Rule
+	Regions []Region
+}
+
+// Axis is a linear or logarithmic scale. It covers all that is drawn.
+type Axis struct {
+	Label string
+	Log   bool
+	// Whole keeps the ticks of a linear axis on integers.
+	Whole bool
+	// Names, if any, label the positions 1, 2, ... of a linear axis.
+	Names []string
+	// Include lists values that the axis must cover too.
+	Include []Value
+}
+
+// Style is the way in which a series is drawn.
+type Style int
+
+// The styles. Bars start at zero, or at the foot of a logarithmic axis, and the
+// bars of several series stand side by side.
+const (
+	Line Style = iota
+	Dashed
+	Markers
+	LineMarkers
+	Bars
+)
+
+// Color picks a colour and, with it, the shape of the markers. Numbers from 1
+// go round a palette that colour-blind readers can tell apart.
+type Color int
+
+// Ink is the colour of the text, for the truth.
+const Ink Color = 0
+
+// Series is a set of points. It is in the legend if it has a Name.
+type Series struct {
+	Name   string
+	Style  Style
+	Color  Color
+	Points []Point
+}
+
+// Point is a position. Low and High, if set, are a range around Y: a band along
+// a line, and a whisker on a marker or bar.
+type Point struct {
+	X, Y      Value
+	Low, High Value
+}
+
+// Rule is a labelled, dashed reference line across the chart, at a value of Y
+// or, if Vertical, of X.
+type Rule struct {
+	Label    string
+	At       Value
+	Vertical bool
+}
+
+// Region shades the part of the chart between two values of X. A missing end is
+// the chart's edge.
+type Region struct {
+	Label    string
+	Color    Color
+	From, To Value
+}
+
+// Value is a real number of any size, or infinity. The zero Value is missing.
+type Value struct {
+	log10    float64 // of its size; −Inf for zero
+	negative bool
+	known    bool
+}
+
+// Of returns x, or the missing Value if x is NaN.
+func Of[T ~float64 | ~int](x T) Value {
+	// Splitting off the exponent keeps subnormal numbers right.
+	fraction, exponent := math.Frexp(math.Abs(float64(x)))
+	return Pow10(math.Log10(fraction)+float64(exponent)*math.Log10(2), x < 0)
+}
+
+// Pow10 returns ±10^exponent, or the missing Value if exponent is NaN.
+func Pow10(exponent float64, negative bool) Value {
+	return Value{log10: exponent, negative: negative, known: !math.IsNaN(exponent)}
+}

@@ -1,0 +1,147 @@
+package reports
+
+import (
+	"bytes"
+	"strings"
+)
+
+// terminal writes lines of at most lineWidth columns.
+type terminal struct {
+	out *bytes.Buffer
+	Options
+	// gap says that a blank line is due before the next line.
+	gap bool
+}
+
+func writeText(out *bytes.Buffer, d *document, options Options) error {
+	t := &terminal{out: out, Options: options}
+	t.opening(d)
+	t.table(d.summary)
+	if t.All && len(d.full) > 0 {
+		for _, full := range d.full {
+			t.table(full)
+		}
+	} else {
+		t.table(d.sample)
+	}
+	t.section(headingCauses, d.causes)
+	if !t.All {
+		t.notes(d.reference())
+	}
+	t.table(d.remedies)
+	if t.All {
+		t.section(headingReference, d.reference())
+		t.section(headingRepeat, d.provenance())
+		t.command(d.command())
+	}
+	if d.ownResult.code != "" {
+		t.gap = true
+		t.notes([]note{{text: d.ownResult.intro}})
+		t.line("  " + d.ownResult.code)
+	}
+	return nil
+}
+
+// opening is the title, what was read, the answer, the gates and the warnings.
+func (t *terminal) opening(d *document) {
+	phrases := append([]string{d.title()}, d.facts()...)
+	for i := range phrases {
+		phrases[i] = printable(phrases[i])
+	}
+	for _, line := range fill(phrases, "  ", lineWidth) {
+		t.line(t.paint(line, ansiBold))
+	}
+	if read := d.head.Input.Read; read != "" {
+		t.notes([]note{{label: "Read", text: read}})
+	}
+	t.notes(d.answer())
+	t.notes(d.gates())
+	for _, warning := range d.allWarnings() {
+		t.notes([]note{{label: "Warning", text: warning, tone: doubtful}})
+	}
+}
+
+func (t *terminal) line(text string) {
+	if t.gap {
+		t.out.WriteByte('\n')
+		t.gap = false
+	}
+	t.out.WriteString(strings.TrimRight(text, " "))
+	t.out.WriteByte('\n')
+}
+
+// section starts a paragraph. One screen has no room for its heading.
+func (t *terminal) section(heading string, notes []note) {
+	t.gap = true
+	if t.All && len(notes) > 0 {
+		t.line(t.paint(heading, ansiBold))
+	}
+	t.notes(notes)
+}
+
+// notes prints each note with its text hanging beside its label.
+func (t *terminal) notes(notes []note) {
+	const widestLabel = 16
+	var shown []note
+	indent := 0
+	for _, n := range notes {
+		if n.detail && !t.All {
+			continue
+		}
+		n.label, n.text = printable(n.label), printable(n.text)
+		if width(n.label) > widestLabel {
+			n.label, n.text = "", n.label+": "+n.text
+		}
+		indent = max(indent, width(n.label)+2)
+		shown = append(shown, n)
+	}
+	for _, n := range shown {
+		if n.label == "" {
+			for _, line := range wrap(n.text, lineWidth) {
+				t.line(t.paint(line, ansiTones[n.tone]))
+			}
+			continue
+		}
+		margin := t.paint(n.label+":", ansiTones[n.tone]) + spaces(indent-width(n.label)-1)
+		for _, line := range wrap(n.text, lineWidth-indent) {
+			t.line(margin + line)
+			margin = spaces(indent)
+		}
+	}
+}
+
+// command prints a command line so that a shell can take it back, breaking it
+// only outside quotes; a quoted word too long for a line is closed and reopened.
+func (t *terminal) command(text string) {
+	var line strings.Builder
+	used, quoted, escaped := 0, false, false
+	for _, r := range printable(text) {
+		if !escaped && (used >= lineWidth-4 || used >= lineWidth-20 && !quoted && strings.HasSuffix(line.String(), " ")) {
+			quote := ""
+			if quoted {
+				quote = "'"
+			}
+			t.line(line.String() + quote + `\`)
+			line.Reset()
+			used, _ = line.WriteString(quote)
+		}
+		line.WriteRune(r)
+		used += runeWidth(r)
+		quoted = quoted != (r == '\'' && !escaped)
+		escaped = r == '\\' && !quoted
+	}
+	if used > 0 {
+		t.line(line.String())
+	}
+}
+
+const ansiBold = "1"
+
+var ansiTones = [...]string{plain: "", good: "32", doubtful: "33", bad: "31"}
+
+func (t *terminal) paint(text, code string) string {
+	if !t.Color || code == "" || text == "" {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
