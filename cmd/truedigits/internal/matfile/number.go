@@ -1,0 +1,159 @@
+package matfile
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/truedigits/truedigits/precision"
+)
+
+// numberParser turns the cells of one text into numbers.
+type numberParser struct {
+	*reader
+	mark       byte // the decimal mark
+	markOpen   bool // nothing has settled the mark yet
+	grouping   bool // thousands separators are allowed
+	mostDigits int
+}
+
+// decimal is what one pass over a plain decimal number finds.
+type decimal struct {
+	significand uint64 // meaningful if digits ≤ 19
+	digits      int    // without leading zeros
+	places      int    // digits after the mark
+	exponent    int    // as written, but no larger than ceiling
+	hasMark     bool
+}
+
+// scanDecimal accepts [sign] digits [mark digits] [e [sign] digits], with a digit on either side of the mark.
+func scanDecimal(s []byte, mark byte) (d decimal, ok bool) {
+	i := 0
+	if len(s) > 0 && (s[0] == '-' || s[0] == '+') {
+		i++
+	}
+	for ; i < len(s); i++ {
+		if digit := s[i] - '0'; digit <= 9 {
+			ok = true
+			if d.digits > 0 || digit > 0 {
+				d.digits++
+			}
+			d.significand = 10*d.significand + uint64(digit)
+		} else if s[i] == mark && !d.hasMark {
+			d.hasMark, d.places = true, -i-1
+		} else {
+			break
+		}
+	}
+	if d.hasMark {
+		d.places += i
+	}
+	if i == len(s) || !ok {
+		return d, ok
+	}
+	if s[i]|0x20 != 'e' {
+		return d, false
+	}
+	d.exponent, ok = scanExponent(s[i+1:])
+	return d, ok
+}
+
+func scanExponent(s []byte) (exponent int, ok bool) {
+	negative := len(s) > 0 && s[0] == '-'
+	if negative || len(s) > 0 && s[0] == '+' {
+		s = s[1:]
+	}
+	for _, b := range s {
+		if b-'0' > 9 {
+			return 0, false
+		}
+		exponent = min(10*exponent+int(b-'0'), ceiling+1)
+	}
+	if negative {
+		exponent = -exponent
+	}
+	return exponent, len(s) > 0
+}
+
+// parse returns the number in a cell, which may be NaN or infinite if it is spelled so.
+func (p *numberParser) parse(cell []byte) (number, error) {
+	if d, ok := scanDecimal(cell, p.mark); ok {
+		p.markOpen = p.markOpen && !d.hasMark
+		return p.fromDecimal(cell, d)
+	}
+	return p.parseSpelling(cell)
+}
+
+// entry is parse for a cell of the matrix. While columns may yet be dropped, NaN and ±Inf are refused later.
+func (p *numberParser) entry(cell []byte) (number, error) {
+	x, err := p.parse(cell)
+	if err == nil && !x.finite() && !p.AllowNonFinite && p.Drop == nil {
+		err = notFinite(x.value)
+	}
+	return x, err
+}
+
+func (p *numberParser) fromDecimal(text []byte, d decimal) (number, error) {
+	p.mostDigits = max(p.mostDigits, d.digits)
+	if err := p.checkSize(text, max(d.digits, d.places), d.exponent); err != nil {
+		return number{}, err
+	}
+	// Both operands are float64 values here, so that one operation rounds correctly.
+	if power := d.exponent - d.places; d.digits <= 15 && -22 <= power && power <= 0 && (power == 0 || !p.Exact) {
+		x := float64(d.significand) / math.Pow10(-power)
+		if text[0] == '-' {
+			x = -x
+		}
+		return number{value: x}, nil
+	}
+	if p.mark == ',' || p.Exact || len(text) > 32 {
+		return p.fromPlain(strings.Replace(string(text), ",", ".", 1), d.digits > 0)
+	}
+	if x, err := strconv.ParseFloat(string(text), 64); err == nil && (x != 0 || d.digits == 0) {
+		return number{value: x}, nil
+	}
+	return p.fromPlain(string(text), true)
+}
+
+// fromPlain converts a decimal or hexadecimal number, or a fraction, whose size has been checked.
+func (p *numberParser) fromPlain(text string, nonzero bool) (number, error) {
+	value, err := strconv.ParseFloat(text, 64)
+	x := number{value: value}
+	// strconv misplaces the point after 800 digits, and does not read fractions.
+	if p.Exact && nonzero && err == nil || len(text) > 700 || errors.Is(err, strconv.ErrSyntax) {
+		q, err := precision.ParseExact(text)
+		if err != nil {
+			return x, err
+		}
+		x = rounded(q, p.Exact)
+	}
+	if !x.finite() {
+		return x, overflow(text)
+	}
+	if x.value == 0 && nonzero {
+		p.warnUnderflow(text)
+	}
+	return x, nil
+}
+
+func (p *numberParser) checkSize(text []byte, digits, exponent int) error {
+	switch limits := &p.Limits; {
+	case digits > limits.Digits:
+		return fmt.Errorf("%s has %d digits, past the limit of %d; raise it with --max-input-digits", quote(text), digits, limits.Digits)
+	case exponent > limits.Exponent:
+		return fmt.Errorf("%s overflows float64, and its exponent is past the limit of %d (--max-exponent); rescale the data", quote(text), limits.Exponent)
+	case -exponent > limits.Exponent:
+		return fmt.Errorf("the exponent of %s is past the limit of ±%d; raise it with --max-exponent", quote(text), limits.Exponent)
+	}
+	return nil
+}
+
+func overflow(text string) error {
+	return fmt.Errorf("%s overflows to Inf: the limit of float64 is 1.8e308; rescale the data", quote(text))
+}
+
+func (r *reader) warnUnderflow(text string) {
+	r.warn("a nonzero entry, first %s, underflows to 0 in float64, whose smallest number is 5e-324", quote(text))
+}

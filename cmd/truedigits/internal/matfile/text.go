@@ -1,0 +1,88 @@
+package matfile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var errNoNumbers = errors.New("the file is empty but for comments, a header or blank lines: it has no row of numbers; check the step that wrote it")
+
+// readText reads whichever text format the file has.
+func (r *reader) readText() (g *grid, format string, err error) {
+	l, err := r.newLineReader()
+	if err != nil {
+		return nil, "", err
+	}
+	if len(l.sample) == 0 && r.SkipRows > 0 {
+		return nil, "", fmt.Errorf("--skip-rows %d leaves nothing of its %s; skip fewer", r.SkipRows, counted(l.number, "line"))
+	}
+	if len(l.sample) == 0 {
+		return nil, "", errNoNumbers
+	}
+	r.numbers.mark = cmp.Or(decimalMarks[r.Decimal], '.')
+	if format = r.Format; format == "" {
+		if format, err = textFormat(l.sample); err != nil {
+			return nil, "", err
+		}
+	}
+	switch format {
+	case "mtx":
+		g, err = l.readMarket()
+	case "libsvm":
+		g, err = l.readLIBSVM()
+	case "literal":
+		g, err = l.readLiteral()
+	default:
+		g, err = l.readDelimited()
+	}
+	return g, format, err
+}
+
+func textFormat(sample []line) (string, error) {
+	first := slices.IndexFunc(sample, func(l line) bool { return isMarketBanner(l.text) || !isComment(l.text) })
+	if first < 0 {
+		return "csv", nil
+	}
+	text := bytes.TrimSpace(sample[first].text)
+	switch start := strings.ToLower(string(text[:min(len(text), 20)])); {
+	case isMarketBanner(text):
+		return "mtx", nil
+	case strings.HasPrefix(start, "svm_type "):
+		return "", errors.New("it is a LIBSVM model, not data; give the training file here, and the model to svm --result")
+	case strings.HasPrefix(start, "<!doctype"), strings.HasPrefix(start, "<html"), strings.HasPrefix(start, "<?xml"):
+		return "", errors.New("it is a web page or XML, not a table; if it was downloaded, fetch the raw file")
+	case startsLiteral(sample[first:]):
+		return "literal", nil
+	case looksLikeLIBSVM(sample[first:]):
+		return "libsvm", nil
+	}
+	return "csv", nil
+}
+
+// isComment says whether a line begins with #, %, ! or //. A spreadsheet's #N/A and ##### begin data.
+func isComment(text []byte) bool {
+	for len(text) > 0 && isBlank(text[0]) {
+		text = text[1:]
+	}
+	if len(text) == 0 || text[0] != '#' {
+		return len(text) > 0 && (text[0] == '%' || text[0] == '!' || bytes.HasPrefix(text, []byte("//")))
+	}
+	end := bytes.IndexAny(text, ",;\t| ")
+	if end < 0 {
+		return !missingWords[strings.ToLower(string(text))]
+	}
+	tooWide := end > 3 && text[end] != ' ' && len(bytes.Trim(text[:end], "#")) == 0
+	return !tooWide && !missingWords[strings.ToLower(string(text[:end]))]
+}
+
+// withRemedy completes the error for a cell that holds no number.
+func withRemedy(err error, remedy string) error {
+	if _, ok := errors.AsType[textError](err); ok {
+		return fmt.Errorf("%w; %s", err, remedy)
+	}
+	return err
+}

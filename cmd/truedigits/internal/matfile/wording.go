@@ -1,0 +1,87 @@
+package matfile
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+// toUnicode reads bytes that are not UTF-8 as Windows-1252.
+func toUnicode(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	runes := make([]rune, len(s))
+	for i := range len(s) {
+		runes[i] = charmap.Windows1252.DecodeByte(s[i])
+	}
+	return string(runes)
+}
+
+// printable makes text from a file safe for one line of a terminal.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsGraphic(r):
+			return r
+		}
+		return unicode.ReplacementChar
+	}, toUnicode(s))
+}
+
+// shorten cuts text from a file to a length that suits a message.
+func shorten(s string) string {
+	const most = 40
+	if len(s) > 4*most {
+		s = strings.ToValidUTF8(s[:4*most], "?")
+	}
+	runes := []rune(printable(s))
+	if len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return string(runes)
+}
+
+func quote[T string | []byte](s T) string { return `"` + shorten(string(s)) + `"` }
+
+// listed joins the first few items.
+func listed(items []string) string {
+	const most = 12
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	if stem, ok := strings.CutSuffix(noun, "y"); ok && noun != "array" {
+		noun = stem + "ie"
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func shapeText(shape []int) string {
+	if len(shape) == 0 {
+		return "scalar"
+	}
+	parts := make([]string, len(shape))
+	for i, n := range shape {
+		parts[i] = strconv.Itoa(n)
+	}
+	return strings.Join(parts, "×")
+}
+
+// oneLine is an error whose text is safe to print.
+type oneLine struct{ error }
+
+func (e oneLine) Error() string { return printable(e.error.Error()) }
+func (e oneLine) Unwrap() error { return e.error }
