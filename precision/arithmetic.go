@@ -78,8 +78,8 @@ func (x Ball) Sqrt(prec uint) Ball {
 	case 0:
 		return fromZeroTo(Above(x.Upper(53)).Sqrt(), prec)
 	}
-	// big.Float's root is only a guess: |√m − s| = |m − s²|/(√m + s) bounds its error.
-	root := newFloat(prec).Sqrt(x.mid)
+	// The root s is only a guess: |√m − s| = |m − s²|/(√m + s) bounds its error.
+	root := guessSqrt(x.mid, prec)
 	square := newFloat(2*root.Prec()).Mul(root, root)
 	least := Below(x.mid).SqrtDown()
 	rad := distance(x.mid, square).Div(least.AddDown(Below(root)))
