@@ -25,8 +25,9 @@ const (
 
 // Options adjust a report. The zero value is the default.
 type Options struct {
-	// All shows every row and detail. Without it text fits one screen, and
-	// Markdown leaves out a full table too long for a comment on a pull request.
+	// All shows every row and detail. Without it text fits one screen,
+	// Markdown leaves out a full table too long for a comment on a pull request,
+	// and HTML folds it.
 	All bool
 	// Color lets text use ANSI colours. Set it only for a terminal, and not if
 	// NO_COLOR is set.
@@ -64,6 +65,7 @@ var renderers = map[Format]func(*bytes.Buffer, *document, Options) error{
 	CSV:      writeCSV,
 	Markdown: writeMarkdown,
 	JUnit:    writeJUnit,
+	HTML:     writeHTML,
 }
 
 // Write writes the report of findings to w. It writes nothing unless the whole

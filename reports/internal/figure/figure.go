@@ -5,7 +5,10 @@
 // a negative number is drawn at its size with a hollow marker.
 package figure
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Figure is one chart.
 type Figure struct {
@@ -100,5 +103,39 @@ func Of[T ~float64 | ~int](x T) Value {
 
 // Pow10 returns ±10^exponent, or the missing Value if exponent is NaN.
 func Pow10(exponent float64, negative bool) Value {
+	if !math.IsInf(exponent, 0) {
+		exponent = max(-largestExponent, min(exponent, largestExponent))
+	}
 	return Value{log10: exponent, negative: negative, known: !math.IsNaN(exponent)}
+}
+
+// largestExponent is beyond that of any big.Float, and keeps whole exponents exact.
+const largestExponent = 1e12
+
+func (v Value) zero() bool     { return v.known && math.IsInf(v.log10, -1) }
+func (v Value) infinite() bool { return v.known && math.IsInf(v.log10, 1) }
+
+// MapText returns a copy of f with change applied to each of its texts.
+func (f Figure) MapText(change func(string) string) Figure {
+	f.X.Names, f.Y.Names = slices.Clone(f.X.Names), slices.Clone(f.Y.Names)
+	f.Series, f.Rules, f.Regions = slices.Clone(f.Series), slices.Clone(f.Rules), slices.Clone(f.Regions)
+	texts := []*string{&f.Title, &f.Caption, &f.X.Label, &f.Y.Label}
+	for _, names := range [][]string{f.X.Names, f.Y.Names} {
+		for i := range names {
+			texts = append(texts, &names[i])
+		}
+	}
+	for i := range f.Series {
+		texts = append(texts, &f.Series[i].Name)
+	}
+	for i := range f.Rules {
+		texts = append(texts, &f.Rules[i].Label)
+	}
+	for i := range f.Regions {
+		texts = append(texts, &f.Regions[i].Label)
+	}
+	for _, text := range texts {
+		*text = change(*text)
+	}
+	return f
 }
