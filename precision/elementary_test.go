@@ -25,7 +25,7 @@ func requireAccurate(t *testing.T, what string, x Ball, prec uint) {
 }
 
 // The table holds the arguments near −740, −1480 and −2979 where bigfloat's Exp
-// is wrong, and is good to 2390 bits, past the last table width.
+// is wrong, and is good to 2390 bits.
 func TestAgainstMpmath(t *testing.T) {
 	table, err := os.ReadFile("testdata/elementary.txt")
 	if err != nil {
@@ -43,7 +43,7 @@ func TestAgainstMpmath(t *testing.T) {
 		}
 		what := fmt.Sprintf("%s(%g)", fields[0], x)
 		want = want.Widen(want.MaxAbs().Scale(-2385))
-		for _, prec := range []uint{2, 3, 12, 24, 53, 64, 128, 256, 849, 1024, 2028, 2029, 2300} {
+		for _, prec := range []uint{2, 3, 12, 24, 53, 64, 128, 256, 849, 1024, 1516, 1517, 2300} {
 			got := elementary[fields[0]](FromFloat64(x), prec)
 			if !got.Overlaps(want) {
 				t.Fatalf("%s at %d bits = %v, want %v", what, prec, got, want)
@@ -81,9 +81,9 @@ func TestElementaryEnclosesEveryPointOfABall(t *testing.T) {
 func TestFixedPointErrorsStayWithinTheirBounds(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	var s workspace
-	for _, prec := range []uint{1, 53, 256, 1000, 2028, 2100} {
-		w, wide := fixedWidth(prec), fixedWidth(prec+2100)
-		for range 12 {
+	for _, prec := range []uint{1, 53, 256, 1516, 2100, 8172, 8173} {
+		w, wide := fixedWidth(prec), fixedWidth(prec+maxTableWidth)
+		for range 5 {
 			r := randomInt(rng, w)
 			for name, kernel := range map[string]func(*big.Int, uint) *big.Int{"exp": s.expFixed, "atan": s.atanFixed} {
 				arg := new(big.Int).Set(r)

@@ -60,13 +60,16 @@ func expPoint(x *big.Float, prec uint) Ball {
 	return fixedBall(s.expFixed(r.Rsh(r, 64), w), fixedErrorBits, exp, prec)
 }
 
+// maxExpTableWidth is about where halving becomes faster than the tables.
+const maxExpTableWidth = 1536
+
 var expTables tables
 
 // expFixed returns eʳ for 0 ≤ r < ln 2, within 32 units, and overwrites r.
 // All factors are at least 1, so relative errors add: 4 units for the series
 // and 3 for each table entry with its product, on a result below 2.
 func (s *workspace) expFixed(r *big.Int, w uint) *big.Int {
-	if w > maxTableWidth {
+	if w > maxExpTableWidth {
 		return s.expByHalving(r, w)
 	}
 	table := expTables.at(w, expCoefficients)

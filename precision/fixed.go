@@ -17,7 +17,7 @@ const (
 
 	// Up to maxTableWidth, tables take tableLevels digits of tableBits bits off
 	// an argument, which leaves a short Taylor series.
-	maxTableWidth = 2048
+	maxTableWidth = 8192
 	tableLevels   = 3
 	tableBits     = 8
 	reducedBits   = tableLevels * tableBits
