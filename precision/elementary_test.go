@@ -99,6 +99,16 @@ func TestFixedPointErrorsStayWithinTheirBounds(t *testing.T) {
 	}
 }
 
+// Here the midpoint is exactly 1, so the radius is the fixed-point bound alone.
+func TestExpOfArgumentsBelowOneUnit(t *testing.T) {
+	for e := -200; e < -60; e++ {
+		x := one.Scale(e)
+		if got := Exp(x, 53); !got.Contains(one.Add(x, 300).Widen(Pow2(2 * e))) {
+			t.Errorf("exp(2^%d) = %v", e, got)
+		}
+	}
+}
+
 func TestIdentitiesAtManyBits(t *testing.T) {
 	for _, prec := range []uint{3400, 100_000} {
 		if prec > 3400 && testing.Short() {
