@@ -3,8 +3,14 @@ package reports
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/truedigits/truedigits/verify"
@@ -65,4 +71,64 @@ func report(t testing.TB, findings verify.Findings, format Format, options Optio
 		t.Fatalf("%s: %v", format, err)
 	}
 	return out.String()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// savedReports returns the JSON of each report in testdata, by its file's stem.
+// They are the promise that later versions open old reports: add, but never edit.
+func savedReports(t testing.TB) map[string]string {
+	t.Helper()
+	paths, err := filepath.Glob("testdata/*.json")
+	must(t, err)
+	saved := map[string]string{"made-up": report(t, madeUp(12), JSON, Options{})}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		must(t, err)
+		saved[strings.TrimSuffix(filepath.Base(path), ".json")] = string(text)
+	}
+	return saved
+}
+
+func read(t testing.TB, text string) verify.Findings {
+	t.Helper()
+	findings, err := Read(strings.NewReader(text))
+	must(t, err)
+	return findings
+}
+
+// eachSaved runs test on a fresh copy of the findings of each saved report.
+func eachSaved(t *testing.T, test func(*testing.T, verify.Findings)) {
+	saved := savedReports(t)
+	for _, name := range slices.Sorted(maps.Keys(saved)) {
+		t.Run(name, func(t *testing.T) { test(t, read(t, saved[name])) })
+	}
+}
+
+// awkwardName is a name that means something to each format.
+const awkwardName = "=1+1;@A1 \x1b[31m\u009b\u202e\x00\xff\r\n</text></svg><img src=x>]]> | `a` *b* [c](d) \"it's\" 漢字漢字"
+
+// withAwkwardNames adds a gate, a warning and a command to findings, and puts
+// awkwardName before each text that may have come from the user.
+func withAwkwardNames(t testing.TB, findings verify.Findings) verify.Findings {
+	head := findings.Head()
+	audit := head.Audit
+	head.Gates = append(head.Gates, verify.Gate{Name: "top", Limit: 5, Route: "result", Verdict: verify.Fail})
+	head.Warnings = append(head.Warnings, strings.Repeat("w", 200))
+	head.Run.Command = append(head.Run.Command, strings.Repeat("long'", 40))
+	must(t, walk(findings, nil, func(v reflect.Value, _ any, _ bool) string {
+		if v.Type() == reflect.TypeFor[string]() {
+			if _, number := parseDecimal(v.String()); !number {
+				v.SetString(awkwardName + v.String())
+			}
+		}
+		return ""
+	}))
+	head.Audit = audit
+	return findings
 }

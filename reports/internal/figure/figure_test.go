@@ -198,7 +198,7 @@ func (*recording) Size() (w, h vg.Length) { return width, height }
 func TestPDFTextIsDrawnAsShapes(t *testing.T) {
 	var canvas recording
 	style := textStyle(labelSize)
-	style.Handler.Draw(outlined{&canvas}, "√ε·σ₁", style, vg.Point{})
+	style.Handler.Draw(mendedPDF{&canvas}, "√ε·σ₁", style, vg.Point{})
 	last, ok := canvas.Actions[len(canvas.Actions)-1].(*recorder.Fill)
 	if !ok || len(last.Path) < 20 {
 		t.Errorf("the text was drawn by %T", canvas.Actions[len(canvas.Actions)-1])

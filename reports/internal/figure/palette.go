@@ -41,9 +41,10 @@ func (c Color) solid() color.NRGBA {
 // tint is the see-through colour of a band or region.
 func (c Color) tint() color.NRGBA {
 	tint := c.solid()
-	if tint.A = 45; c <= Ink {
-		tint.A = 22
+	if c <= Ink {
+		tint = rgb(0x808890) // shows on white and on black
 	}
+	tint.A = 45
 	return tint
 }
 

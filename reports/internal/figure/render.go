@@ -37,7 +37,7 @@ func (f Figure) File(kind string) ([]byte, error) {
 	case "png":
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height+titleHeight), vgimg.UseDPI(pngDPI))}
 	case "pdf":
-		canvas = outlined{vgpdf.New(width, height+titleHeight)}
+		canvas = mendedPDF{vgpdf.New(width, height+titleHeight)}
 	default:
 		return nil, fmt.Errorf("unknown kind of figure %q", kind)
 	}

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"image/color"
 	"strings"
 
 	"golang.org/x/image/font/sfnt"
@@ -56,11 +57,20 @@ func (h exponents) Draw(c vg.Canvas, label string, style text.Style, at vg.Point
 	h.Handler.Draw(c, exponent, style, at.Add(vg.Point{X: baseWidth, Y: rise}))
 }
 
-// outlined draws text as shapes. The PDF canvas has only Windows-1252, and would
-// garble ε, σ and √.
-type outlined struct{ vg.CanvasWriterTo }
+// mendedPDF closes two faults of gonum/plot's PDF canvas.
+type mendedPDF struct{ vg.CanvasWriterTo }
 
-func (c outlined) FillString(face font.Face, at vg.Point, label string) {
+// SetColor undoes the multiplication by alpha, which would turn every tint grey.
+func (c mendedPDF) SetColor(paint color.Color) {
+	if tint, ok := paint.(color.NRGBA); ok {
+		paint = color.RGBA(tint)
+	}
+	c.CanvasWriterTo.SetColor(paint)
+}
+
+// FillString draws text as shapes: the canvas has only Windows-1252, and would
+// garble ε, σ and √.
+func (c mendedPDF) FillString(face font.Face, at vg.Point, label string) {
 	var buffer sfnt.Buffer
 	var path vg.Path
 	units := fixed.Int26_6(face.Face.UnitsPerEm())

@@ -1,0 +1,245 @@
+package reports
+
+import (
+	"encoding/csv"
+	"encoding/xml"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/truedigits/truedigits/verify"
+)
+
+// checkFormats holds any findings to what every report promises.
+func checkFormats(t *testing.T, findings verify.Findings) {
+	t.Helper()
+	saved := report(t, findings, JSON, Options{})
+	if err := validate(t, saved); err != nil {
+		t.Errorf("the JSON does not follow the published schema: %v", err)
+	}
+	again := read(t, saved)
+	checkPrintable(t, JSON, saved)
+	for format, check := range map[Format]func(*testing.T, string){
+		Text: checkWidth, CSV: checkCSV, Markdown: checkMarkdown, HTML: checkNoInjection, JUnit: checkXML,
+	} {
+		for _, options := range []Options{{}, {All: true}} {
+			if options.All && format != Text {
+				continue
+			}
+			text := report(t, findings, format, options)
+			if report(t, again, format, options) != text {
+				t.Errorf("%s differs once the findings are saved and read", format)
+			}
+			checkPrintable(t, format, text)
+			check(t, text)
+		}
+	}
+	figures, err := Figures(findings, SVG)
+	must(t, err)
+	for i, f := range figures {
+		checkXML(t, string(f.Data))
+		checkNoInjection(t, string(f.Data))
+		taken := slices.ContainsFunc(figures[:i], func(g Figure) bool { return g.Name == f.Name })
+		if taken || f.Caption == "" || !safeName.MatchString(f.Name) {
+			t.Errorf("figure %q with caption %q: want a caption, and a safe name of its own", f.Name, f.Caption)
+		}
+	}
+}
+
+var (
+	safeName = regexp.MustCompile(`^[a-z0-9-]+\.svg$`)
+	slip     = regexp.MustCompile(`%!|NaN|[-+]Inf|<nil>`)
+	formula  = regexp.MustCompile(`(^|;)[\s"]*[-+=@]`)
+	verbatim = regexp.MustCompile("(?m)^```.*\n.*\n```+$|\\\\.")
+	ansi     = regexp.MustCompile("\x1b\\[[0-9]+m")
+)
+
+func checkPrintable(t *testing.T, format Format, text string) {
+	t.Helper()
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && unprintable(r) }) {
+		t.Errorf("%s holds a control code or invalid UTF-8", format)
+	}
+}
+
+func checkWidth(t *testing.T, text string) {
+	t.Helper()
+	for line := range strings.SplitSeq(text, "\n") {
+		if width(line) > 80 || slip.MatchString(line) {
+			t.Errorf("line of %d columns, or with a slip of formatting: %s", width(line), line)
+		}
+	}
+}
+
+func checkCSV(t *testing.T, text string) {
+	t.Helper()
+	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	must(t, err)
+	for _, field := range slices.Concat(rows...) {
+		if _, number := parseDecimal(field); !number && formula.MatchString(field) {
+			t.Fatalf("a spreadsheet would run the cell %q", field)
+		}
+	}
+}
+
+func checkMarkdown(t *testing.T, text string) {
+	t.Helper()
+	text = verbatim.ReplaceAllString(text, "")
+	for _, markup := range []string{"<img", "</svg", "[c]", "*b*", "`a`", "@A1"} {
+		if strings.Contains(text, markup) {
+			t.Errorf("Markdown holds %s unescaped", markup)
+		}
+	}
+	bars := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		n := strings.Count(line, "|")
+		if n > 0 && bars > 0 && n != bars {
+			t.Fatalf("a row has %d bars in a table of %d: %s", n, bars, line)
+		}
+		bars = n
+	}
+}
+
+func checkNoInjection(t *testing.T, text string) {
+	t.Helper()
+	if strings.Contains(text, "<img") || strings.Contains(text, "</text></svg>") {
+		t.Error("a name became markup")
+	}
+}
+
+func checkXML(t *testing.T, text string) {
+	t.Helper()
+	for decoder := xml.NewDecoder(strings.NewReader(text)); ; {
+		if _, err := decoder.Token(); err != nil {
+			if err != io.EOF {
+				t.Error(err)
+			}
+			return
+		}
+	}
+}
+
+func TestSavedReports(t *testing.T) {
+	eachSaved(t, func(t *testing.T, findings verify.Findings) {
+		checkFormats(t, findings)
+		text := report(t, findings, Text, Options{})
+		if lines := strings.Count(text, "\n"); lines > 40 {
+			t.Errorf("the text has %d lines, more than a screen:\n%s", lines, text)
+		}
+		if rows := strings.Count(report(t, findings, CSV, Options{}), "\n"); rows < 2 {
+			t.Errorf("the CSV has %d rows", rows)
+		}
+	})
+}
+
+func TestNamesStayText(t *testing.T) {
+	eachSaved(t, func(t *testing.T, findings verify.Findings) { checkFormats(t, withAwkwardNames(t, findings)) })
+}
+
+func TestColorChangesOnlyColor(t *testing.T) {
+	plain, colored := report(t, madeUp(30), Text, Options{}), report(t, madeUp(30), Text, Options{Color: true})
+	if colored == plain || ansi.ReplaceAllString(colored, "") != plain {
+		t.Errorf("with colour:\n%s\nwithout:\n%s", colored, plain)
+	}
+}
+
+func TestJUnitCountsGates(t *testing.T) {
+	s := madeUp(3)
+	for _, verdict := range []verify.Verdict{verify.Pass, verify.Fail, verify.Fail, verify.Undecided} {
+		s.Gates = append(s.Gates, verify.Gate{Name: "min-digits", Limit: 6, Route: "svd", Verdict: verdict, Detail: "σ2 < 3 digits"})
+	}
+	for certified, errors := range map[bool]int{true: 1, false: 2} {
+		s.Reference.Certified = certified
+		var got struct {
+			Suite junitSuite `xml:"testsuite"`
+		}
+		must(t, xml.Unmarshal([]byte(report(t, s, JUnit, Options{})), &got))
+		suite := got.Suite
+		if suite.Tests != 5 || suite.Failures != 2 || suite.Errors != errors || suite.Cases[1].Failure != nil ||
+			suite.Cases[2].Name != "--min-digits 6 on svd" || suite.Cases[2].Failure.Message != "σ2 < 3 digits" {
+			t.Errorf("certified %v: %+v", certified, suite)
+		}
+	}
+}
+
+func TestLongMarkdownFitsAComment(t *testing.T) {
+	s := madeUp(400)
+	short, all := report(t, s, Markdown, Options{}), report(t, s, Markdown, Options{All: true})
+	if len(short) > 65536 || !strings.Contains(short, "`--all` includes it") || !strings.Contains(all, "\n| 399 |") {
+		t.Errorf("%d bytes, and %d with All", len(short), len(all))
+	}
+}
+
+func TestEscapeMarkdown(t *testing.T) {
+	for text, want := range map[string]string{
+		"1.5e-3":         "1.5e-3",
+		"-1.5":           "-1.5",
+		"1. item":        `1\. item`,
+		"- item":         `\- item`,
+		"---":            `\---`,
+		"    code":       "code",
+		"a_b|c":          `a\_b\|c`,
+		"at #12 by @you": `at \#<!---->12 by @<!---->you`,
+		"www.a ftp://b":  "www<!---->.a ftp:<!---->//b",
+	} {
+		if got := escapeMarkdown(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestFormatOf(t *testing.T) {
+	for path, want := range map[string]Format{
+		"a.txt": Text, "a.b/c.JSON": JSON, "a.csv": CSV, "a.md": Markdown, "a.html": HTML, "a.xml": JUnit, "a.pdf": "", "json": "",
+	} {
+		if got, err := FormatOf(path); got != want || (err == nil) != (want != "") {
+			t.Errorf("FormatOf(%q) = %q, %v; want %q", path, got, err, want)
+		}
+	}
+}
+
+func TestWriteRefusesWithoutWriting(t *testing.T) {
+	var out strings.Builder
+	broken := madeUp(3)
+	broken.Routes[0].TrustedValues = 9
+	for _, err := range []error{
+		Write(&out, madeUp(3), "yaml", Options{}),
+		Write(&out, broken, Text, Options{}),
+		Write(&out, &verify.Header{Audit: "svd"}, HTML, Options{}),
+	} {
+		if err == nil || out.Len() > 0 {
+			t.Errorf("error %v after %d bytes", err, out.Len())
+		}
+	}
+}
+
+// large has the most that an audit of a 2000×2000 matrix shows by default.
+func large() *verify.Spectrum {
+	s := madeUp(2000)
+	s.Routes = append(s.Routes, s.Routes[0])
+	s.Routes[2].Name = resultRoute
+	s.Rounding = &verify.Rounding{Exact: s.Reference.Values, Stored: s.Reference.Values, RelErrors: make([]verify.Number, 2000)}
+	return s
+}
+
+func TestLargeReportIsSmall(t *testing.T) {
+	if size := len(report(t, large(), HTML, Options{})); size > 3e6 {
+		t.Errorf("the HTML has %d bytes", size)
+	}
+}
+
+// BenchmarkRenderSaved reads the JSON of a 2000×2000 audit and writes a report.
+func BenchmarkRenderSaved(b *testing.B) {
+	saved := report(b, large(), JSON, Options{})
+	for _, format := range []Format{HTML, Text, CSV, JSON} {
+		b.Run(string(format), func(b *testing.B) {
+			size := 0
+			for b.Loop() {
+				size = len(report(b, read(b, saved), format, Options{}))
+			}
+			b.ReportMetric(float64(size)/1e6, "MB")
+		})
+	}
+}
