@@ -14,6 +14,8 @@ import (
 type document struct {
 	head  *verify.Header
 	proof verify.Proof
+	// partlyResolved says that some enclosures are true but have fewer digits.
+	partlyResolved bool
 	// setup lists the settings that define the problem, such as the kernel.
 	setup []string
 	// verdict answers the reader's question, in a few sentences.
@@ -144,6 +146,9 @@ func (d *document) facts() []string {
 	}
 	if !d.proof.Certified {
 		return append(facts, "reference NOT proved")
+	}
+	if d.partlyResolved {
+		return append(facts, "reference proved, in part to "+count(d.proof.Digits, "digit"))
 	}
 	return append(facts, "reference proved to "+count(d.proof.Digits, "digit"))
 }

@@ -14,31 +14,32 @@ const resultRoute = "result"
 // spectrum describes the findings of svd, eig, pca and kpca.
 type spectrum struct {
 	*verify.Spectrum
-	// answered lists the routes that gave values.
+	// answered lists the routes that gave values, if there is a proof to judge them by.
 	answered []verify.SpectrumRoute
 }
 
 func spectrumDocument(findings *verify.Spectrum) *document {
 	s := spectrum{Spectrum: findings}
 	for _, r := range s.Routes {
-		if len(r.Values) > 0 {
+		if len(r.Values) > 0 && s.Reference.Certified {
 			s.answered = append(s.answered, r)
 		}
 	}
 	return &document{
-		proof:     s.Reference.Proof,
-		setup:     s.setup(),
-		verdict:   s.verdict(),
-		warnings:  s.warnings(),
-		summary:   s.summary(),
-		sample:    s.sample(),
-		figures:   s.figures(),
-		causes:    s.causes(),
-		remedies:  s.remedies(),
-		full:      s.full(),
-		proved:    s.proved(),
-		ownResult: s.ownResult(),
-		tidy:      s.tidy(),
+		proof:          s.Reference.Proof,
+		partlyResolved: s.Reference.Unresolved > 0,
+		setup:          s.setup(),
+		verdict:        s.verdict(),
+		warnings:       s.warnings(),
+		summary:        s.summary(),
+		sample:         s.sample(),
+		figures:        s.figures(),
+		causes:         s.causes(),
+		remedies:       s.remedies(),
+		full:           s.full(),
+		proved:         s.proved(),
+		ownResult:      s.ownResult(),
+		tidy:           s.tidy(),
 	}
 }
 

@@ -13,7 +13,7 @@ func (s spectrum) summary() table {
 		title: "Routes",
 		legend: "Trusted: the leading values, or values with their vectors, that have " + s.trustedDigits() + ". " +
 			"First wrong: the first value more than 10% off, and the first vector whose cosine to the true one is below 0.9. " +
-			"A stable route has a backward error (in ε‖A‖) and a loss of orthogonality (in ε) of a few tens at most.",
+			"Error in ε: the backward error, in units of ε‖A‖, and the vectors' loss of orthogonality; both stay small in a stable route.",
 		columns: []column{
 			{name: "route", words: true},
 			{group: "trusted", name: "values"}, {group: "trusted", name: "+vectors"},
@@ -292,7 +292,7 @@ func (s spectrum) tidy() records {
 			t.rows = append(t.rows, []any{
 				s.Audit, s.Input.Name, r.Name, string(r.Precision), i + 1, numeral(s.truth(i).Mid), numeral(s.truth(i).Rad),
 				c.Value, c.AbsError, c.RelError, c.Digits, c.PredictedRelError, c.LeftSin, c.RightSin, c.Sin, c.ClusterSin,
-				c.ScoreError, c.InputError, c.FormingError, c.SolverError, i < r.TrustedComponents,
+				c.ScoreError, c.InputError, c.FormingError, c.SolverError, ref.Certified && i < r.TrustedComponents,
 				numeral(at(ref.Sigmas, i, verify.Enclosure{}).Mid), numeral(at(ref.ExplainedVariance, i, verify.Enclosure{}).Mid),
 				at(ref.ExplainedRatio, i, undefined), ref.Certified, r.Error,
 			})

@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/truedigits/truedigits/verify"
@@ -51,20 +50,17 @@ func (s spectrum) trust() note {
 	if whole {
 		return note{text: fmt.Sprintf("Every value and vector has at least %s, by %s.", s.trustedDigits(), list(names)), tone: good}
 	}
-	return note{text: fmt.Sprintf("Leading components with %s, of %d: %s.", s.trustedDigits(), n, strings.Join(counts, ", "))}
+	return note{text: fmt.Sprintf("Leading components (of %d) with %s: %s.", n, s.trustedDigits(), strings.Join(counts, ", "))}
 }
 
-// patient is the route that advice is for: the user's own if it lost components,
-// or else the one that kept fewest.
+// patient is the route that advice is for: the user's own, or else the one that
+// kept fewest. There is none unless it lost components.
 func (s spectrum) patient() (worst verify.SpectrumRoute, found bool) {
 	for _, r := range s.answered {
-		if !lostSome(r) {
-			continue
-		}
 		if r.Name == resultRoute {
-			return r, true
+			return r, lostSome(r)
 		}
-		if !found || r.TrustedComponents < worst.TrustedComponents {
+		if lostSome(r) && (!found || r.TrustedComponents < worst.TrustedComponents) {
 			worst, found = r, true
 		}
 	}
@@ -112,7 +108,7 @@ func (s spectrum) advice() note {
 func (s spectrum) diagnosis(r verify.SpectrumRoute) string {
 	switch step := s.step(r); {
 	case r.Blame == verify.BlameProblem:
-		return "The rest are too ill-conditioned for " + string(s.precisionOf(r)) + "."
+		return "The rest are ill-conditioned: " + r.Name + " is not at fault."
 	case r.Blame == verify.BlameAlgorithm && step != "":
 		return fmt.Sprintf("%s loses digits in %s.", r.Name, step)
 	case r.Blame == verify.BlameAlgorithm:
@@ -201,7 +197,7 @@ func (s spectrum) warnings() []string {
 
 // causes names each route's algorithm, and says whose fault its loss is.
 func (s spectrum) causes() []note {
-	var notes, details []note
+	var notes []note
 	for _, r := range s.answered {
 		n := note{label: r.Name, text: s.blame(r), tone: blameTone(r.Blame)}
 		if r.Algorithm != "" {
@@ -209,13 +205,13 @@ func (s spectrum) causes() []note {
 		}
 		notes = append(notes, n)
 		if text := s.measuredSteps(r); text != "" {
-			details = append(details, note{label: r.Name, text: text, detail: true})
+			notes = append(notes, note{label: r.Name, text: text, detail: true})
 		}
 	}
 	if text := s.rounding(); text != "" {
 		notes = append(notes, note{label: "input", text: text})
 	}
-	return slices.Concat(notes, details)
+	return notes
 }
 
 func blameTone(blame verify.Blame) tone {
@@ -247,16 +243,17 @@ func (s spectrum) measuredSteps(r verify.SpectrumRoute) string {
 	var errors []string
 	for i, x := range stepErrors(r.Values[r.TrustedComponents]) {
 		if x.Defined() {
-			errors = append(errors, rough(x)+" by "+stepNames[i])
+			errors = append(errors, stepNames[i]+" "+rough(x))
 		}
 	}
 	if len(errors) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("At #%d, the first component not trusted, the value moved by a relative %s.", r.TrustedComponents+1, list(errors))
+	return fmt.Sprintf("Relative error of %s%d, the first component not trusted, by step: %s.",
+		s.symbol(), r.TrustedComponents+1, strings.Join(errors, ", "))
 }
 
-var stepNames = [...]string{"rounding the input", "forming", "the solver"}
+var stepNames = [...]string{"rounding the input", "forming", "solver"}
 
 func stepErrors(c verify.ComponentError) [len(stepNames)]verify.Number {
 	return [...]verify.Number{c.InputError, c.FormingError, c.SolverError}

@@ -95,7 +95,7 @@ func (t *terminal) notes(notes []note) {
 		indent = max(indent, width(n.label)+2)
 		shown = append(shown, n)
 	}
-	for _, n := range shown {
+	for i, n := range shown {
 		if n.label == "" {
 			for _, line := range wrap(n.text, lineWidth) {
 				t.line(t.paint(line, ansiTones[n.tone]))
@@ -103,6 +103,9 @@ func (t *terminal) notes(notes []note) {
 			continue
 		}
 		margin := t.paint(n.label+":", ansiTones[n.tone]) + spaces(indent-width(n.label)-1)
+		if i > 0 && n.label == shown[i-1].label && n.detail {
+			margin = spaces(indent)
+		}
 		for _, line := range wrap(n.text, lineWidth-indent) {
 			t.line(margin + line)
 			margin = spaces(indent)
