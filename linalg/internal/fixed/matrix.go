@@ -70,13 +70,17 @@ func (m *Matrix) measure() *Matrix {
 
 func (m *Matrix) at(i, j int) integer { return m.words[i*m.rowStep+j*m.colStep:][:m.width] }
 
+// Scratch is working storage that is reused from entry to entry.
+type Scratch [3]big.Int
+
 // FromInts builds the matrix whose entries, times 2^−unit, are the integers that
 // entry puts in z. Each is below 2^(top−unit) in magnitude. Rows are built in
 // parallel, and scratch is the calling goroutine's own.
-func FromInts(rows, cols, top, unit int, entry func(z, scratch *big.Int, i, j int)) *Matrix {
+func FromInts(rows, cols, top, unit int, entry func(z *big.Int, scratch *Scratch, i, j int)) *Matrix {
 	m := allocate(rows, cols, top-unit, unit)
 	return m.fill(50, func(from, to int) {
-		var z, scratch big.Int
+		var z big.Int
+		var scratch Scratch
 		for i := from; i < to; i++ {
 			for j := range cols {
 				if entry(&z, &scratch, i, j); z.BitLen() >= 64*m.width {

@@ -24,11 +24,11 @@ func randomMatrix(rng *rand.Rand, rows, cols, size, unit int) *Matrix {
 		}
 		ints[k] = x
 	}
-	return FromInts(rows, cols, size+unit, unit, func(z, _ *big.Int, i, j int) { z.Set(ints[i*cols+j]) })
+	return FromInts(rows, cols, size+unit, unit, func(z *big.Int, _ *Scratch, i, j int) { z.Set(ints[i*cols+j]) })
 }
 
 func constantMatrix(rows, cols int, x *big.Int) *Matrix {
-	return FromInts(rows, cols, x.BitLen(), 0, func(z, _ *big.Int, _, _ int) { z.Set(x) })
+	return FromInts(rows, cols, x.BitLen(), 0, func(z *big.Int, _ *Scratch, _, _ int) { z.Set(x) })
 }
 
 // checkEntry requires entry (i, j) of m to be want·2^exp, or within half of
