@@ -1,0 +1,155 @@
+package kernel
+
+import (
+	"context"
+	"math"
+	"math/big"
+
+	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/exact"
+)
+
+const (
+	// unrounded is a precision at which no sum or product here is rounded.
+	unrounded = 1 << 30
+	// guardBits covers the size of an exponential's argument.
+	guardBits = 32
+)
+
+// Pairs gives single entries of the matrix k(xᵢ, zⱼ). Everything that can cancel
+// (dot products, distances, γ x·y + c₀, the sine of an angle) is formed exactly.
+type Pairs struct {
+	kernel     Kernel
+	rows, cols int
+	// The next three are over the denominator.
+	dots               *linalg.Matrix
+	xSquares, zSquares []precision.Ball
+	denominator        *big.Int
+	// γ x·y + c₀ is (slope·dots + offset)/baseDenominator.
+	slope, offset   precision.Ball
+	baseDenominator *big.Int
+}
+
+// Pairs prepares k for the rows of x and z.
+func (k Kernel) Pairs(ctx context.Context, x, z exact.Matrix) *Pairs {
+	a, b, common := x.Numerators, z.Numerators, x.Denominator
+	if x.Denominator.Cmp(z.Denominator) != 0 {
+		a, b, common = times(a, z.Denominator), times(b, x.Denominator), product(x.Denominator, z.Denominator)
+	}
+	p := &Pairs{kernel: k, xSquares: linalg.RowDots(a, a), denominator: product(common, common)}
+	if a == b {
+		p.dots, p.zSquares = linalg.Gram(ctx, a.T(), linalg.Exact), p.xSquares
+	} else {
+		p.dots, p.zSquares = linalg.Mul(ctx, a, b.T(), linalg.Exact), linalg.RowDots(b, b)
+	}
+	p.rows, p.cols = p.dots.Dims()
+	switch k.Name {
+	case Poly, Sigmoid:
+		p.slope = precision.FromInt(product(k.Gamma.Num(), k.Coef0.Denom()), 0)
+		p.offset = precision.FromInt(product(k.Coef0.Num(), k.Gamma.Denom(), p.denominator), 0)
+		p.baseDenominator = product(k.Gamma.Denom(), k.Coef0.Denom(), p.denominator)
+	case Linear:
+		p.slope, p.baseDenominator, p.kernel.Degree = precision.FromInt64(1), p.denominator, 1
+	}
+	return p
+}
+
+func times(m *linalg.Matrix, factor *big.Int) *linalg.Matrix {
+	return m.ScaleRows([]precision.Ball{precision.FromInt(factor, 0)}, linalg.Exact)
+}
+
+func product(factors ...*big.Int) *big.Int {
+	z := big.NewInt(1)
+	for _, factor := range factors {
+		z.Mul(z, factor)
+	}
+	return z
+}
+
+func quotient(a, b *big.Int, prec uint) precision.Ball {
+	return precision.FromInt(a, 0).Div(precision.FromInt(b, 0), prec)
+}
+
+func (p *Pairs) linear(ctx context.Context, bits int) *linalg.Matrix {
+	return linalg.RationalSource(p.dots, p.denominator).Enclose(ctx, bits)
+}
+
+// Entries returns a function, safe for concurrent use, that encloses entry (i, j)
+// to about the given bits of its own size (for arccos, of ‖xᵢ‖‖zⱼ‖).
+func (p *Pairs) Entries(bits int) func(i, j int) precision.Ball {
+	prec, work := uint(bits+2), uint(bits+guardBits)
+	one := big.NewInt(1)
+	switch k := p.kernel; k.Name {
+	case RBF:
+		factor := quotient(k.Gamma.Num(), product(k.Gamma.Denom(), p.denominator), work).Neg()
+		return func(i, j int) precision.Ball {
+			squares := p.xSquares[i].Add(p.zSquares[j], unrounded)
+			return precision.Exp(squares.Sub(p.dots.At(i, j).Scale(1), work).Mul(factor, work), prec)
+		}
+	case ArcCos:
+		factor, pi := quotient(one, p.denominator, work), precision.Pi(work)
+		return func(i, j int) precision.Ball {
+			return arcCos(p.dots.At(i, j), p.xSquares[i].Mul(p.zSquares[j], unrounded), pi, work).Mul(factor, prec)
+		}
+	default:
+		factor := quotient(one, p.baseDenominator, work)
+		return func(i, j int) precision.Ball {
+			base := p.base(i, j).Mul(factor, work)
+			if k.Name == Sigmoid {
+				return precision.Tanh(base, prec)
+			}
+			return base.PowInt(int64(k.Degree), prec)
+		}
+	}
+}
+
+// base is the numerator of γ x·y + c₀.
+func (p *Pairs) base(i, j int) precision.Ball {
+	return p.dots.At(i, j).Mul(p.slope, unrounded).Add(p.offset, unrounded)
+}
+
+// arcCos is the arc-cosine kernel of two vectors, given their dot product and the
+// product of their squared norms. The angle comes from the smaller of its sine
+// and cosine, where the arccosine is well-conditioned.
+func arcCos(dot, squares, pi precision.Ball, prec uint) precision.Ball {
+	cross := squares.Sub(dot.Mul(dot, unrounded), prec).Sqrt(prec) // ‖x‖‖y‖ sin θ
+	if cross.IsZero() {
+		return dot.Add(dot.Abs(), prec).Scale(-1)
+	}
+	norms := squares.Sqrt(prec)
+	var rest precision.Ball // π − θ
+	switch {
+	case dot.MaxAbs().Less(cross.MaxAbs()):
+		rest = precision.Acos(dot.Neg().Div(norms, prec), prec)
+	case dot.Sign() > 0:
+		rest = pi.Scale(-1).Add(precision.Acos(cross.Div(norms, prec), prec), prec)
+	default:
+		rest = pi.Scale(-1).Sub(precision.Acos(cross.Div(norms, prec), prec), prec)
+	}
+	return cross.Add(rest.Mul(dot, prec), prec).Div(pi, prec)
+}
+
+// Numerator returns entry (i, j) of a rational kernel times Denominator: a binary
+// fraction with radius 0. See ExactBits first.
+func (p *Pairs) Numerator(i, j int) precision.Ball {
+	return p.base(i, j).PowInt(int64(p.kernel.Degree), unrounded)
+}
+
+// Denominator returns the common denominator of a rational kernel's entries.
+func (p *Pairs) Denominator() *big.Int {
+	return new(big.Int).Exp(p.baseDenominator, big.NewInt(int64(p.kernel.Degree)), nil)
+}
+
+// ExactBits estimates how many bits the exact entries of a rational kernel span.
+func (p *Pairs) ExactBits() float64 {
+	top, bottom := 0, 0
+	for _, square := range append(p.xSquares[:p.rows:p.rows], p.zSquares...) {
+		if mid := square.Mul(p.slope, unrounded).Mid(); mid.Sign() != 0 {
+			exp := mid.MantExp(nil)
+			top, bottom = max(top, exp), min(bottom, exp-int(mid.MinPrec()))
+		}
+	}
+	top = max(top, p.offset.MaxAbs().Exp(), p.baseDenominator.BitLen())
+	return math.Ceil(float64(top-bottom+1) * float64(p.kernel.Degree))
+}

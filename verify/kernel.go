@@ -1,0 +1,56 @@
+package verify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/big"
+
+	"github.com/truedigits/truedigits/verify/internal/kernel"
+)
+
+// maxDegree bounds the power of "poly", which is also the bits that it cancels.
+const maxDegree = 10_000
+
+// resolve checks k and fills in its defaults. Parameters that the kernel does
+// not use are ignored.
+func (k Kernel) resolve(features int, exactInput bool, defaultCoef0 int) (kernel.Kernel, *KernelInfo, error) {
+	resolved := kernel.Kernel{Name: k.Name}
+	info := &KernelInfo{Name: k.Name, Gamma: undefined, Coef0: undefined, Degree: undefined}
+	const names = "linear, poly, rbf, sigmoid or arccos"
+	switch k.Name {
+	case kernel.Linear, kernel.ArcCos:
+		return resolved, info, nil
+	case kernel.Poly, kernel.RBF, kernel.Sigmoid:
+	case "":
+		return resolved, nil, errors.New("no kernel was chosen; choose " + names)
+	default:
+		return resolved, nil, fmt.Errorf("there is no kernel %q; choose %s", k.Name, names)
+	}
+	defaultGamma := big.NewRat(1, int64(features))
+	if !exactInput {
+		defaultGamma.SetFloat64(1 / float64(features))
+	}
+	resolved.Gamma = cmp.Or(k.Gamma, defaultGamma)
+	if info.Gamma = nearestNumber(resolved.Gamma); info.Gamma <= 0 || !info.Gamma.Defined() {
+		return resolved, nil, fmt.Errorf("the kernel's gamma must be positive and within float64's range, not %g", info.Gamma)
+	}
+	if k.Name != kernel.RBF {
+		resolved.Coef0 = cmp.Or(k.Coef0, big.NewRat(int64(defaultCoef0), 1))
+		if info.Coef0 = nearestNumber(resolved.Coef0); !info.Coef0.Defined() {
+			return resolved, nil, errors.New("the kernel's coef0 must be within float64's range")
+		}
+	}
+	if k.Name == kernel.Poly {
+		resolved.Degree = cmp.Or(k.Degree, 3)
+		if info.Degree = Number(resolved.Degree); k.Degree < 0 || k.Degree > maxDegree {
+			return resolved, nil, fmt.Errorf("the kernel's degree must be from 1 to %d, not %d", maxDegree, k.Degree)
+		}
+	}
+	return resolved, info, nil
+}
+
+func nearestNumber(x *big.Rat) Number {
+	f, _ := x.Float64()
+	return Number(f)
+}
