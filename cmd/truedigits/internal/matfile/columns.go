@@ -227,10 +227,7 @@ func (r *reader) addTarget(t *targetCells, cell []byte) error {
 			return nil
 		}
 	}
-	x, err := r.numbers.parse(cell)
-	if err == nil && !x.finite() && !r.AllowNonFinite {
-		return notFinite(x.value)
-	}
+	x, err := r.numbers.finite(cell)
 	t.numbers.add(x)
 	return err
 }

@@ -168,7 +168,7 @@ func (l *lineReader) readRaw() ([]byte, error) {
 			return nil, fmt.Errorf("line %d is longer than the limit of %d bytes; raise it with --max-entries", l.number+1, longest)
 		}
 		if text, err = l.in.ReadSlice('\n'); len(l.long)+len(text) > cap(l.long) {
-			if err := l.Limits.CheckMemory(fmt.Sprint("line ", l.number+1), 4*float64(len(l.long))); err != nil {
+			if err := l.Limits.CheckMemory(fmt.Sprint("line ", l.number+1), 20*float64(len(l.long))); err != nil {
 				return nil, err
 			}
 		}

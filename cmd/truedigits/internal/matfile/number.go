@@ -13,10 +13,11 @@ import (
 // numberParser turns the cells of one text into numbers.
 type numberParser struct {
 	*reader
-	mark       byte // the decimal mark
-	markOpen   bool // nothing has settled the mark yet
-	grouping   bool // thousands separators are allowed
-	mostDigits int
+	mark        byte // the decimal mark
+	markOpen    bool // nothing has settled the mark yet
+	grouping    bool // thousands separators are allowed
+	spaceGroups bool // a plain space may be one, since it cannot be a stray delimiter
+	mostDigits  int
 }
 
 // decimal is what one pass over a plain decimal number finds.
@@ -86,13 +87,21 @@ func (p *numberParser) parse(cell []byte) (number, error) {
 	return p.parseSpelling(cell)
 }
 
-// entry is parse for a cell of the matrix. While columns may yet be dropped, NaN and ±Inf are refused later.
-func (p *numberParser) entry(cell []byte) (number, error) {
+// finite is parse, but refuses NaN and ±Inf unless they are allowed.
+func (p *numberParser) finite(cell []byte) (number, error) {
 	x, err := p.parse(cell)
-	if err == nil && !x.finite() && !p.AllowNonFinite && p.Drop == nil {
+	if err == nil && !x.finite() && !p.AllowNonFinite {
 		err = notFinite(x.value)
 	}
 	return x, err
+}
+
+// entry is finite for the formats that drop columns after reading, where selectColumns has the last word.
+func (p *numberParser) entry(cell []byte) (number, error) {
+	if len(p.Drop) > 0 {
+		return p.parse(cell)
+	}
+	return p.finite(cell)
 }
 
 func (p *numberParser) fromDecimal(text []byte, d decimal) (number, error) {

@@ -68,8 +68,6 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 // a LIBSVM file then gets the same columns even if it never mentions the first or the last.
 func (o Options) Matching(train *Table) Options {
 	if train.Format != "libsvm" {
-		_, o.Features = train.Values.Dims()
-		o.Features += len(o.Drop)
 		return o
 	}
 	o.Features, o.ZeroBased = train.libsvm.features, "no"

@@ -1,18 +1,21 @@
 package matfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"regexp"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // The rarer ways to write a number. Plain decimals never get here.
 var (
 	typography = strings.NewReplacer(
-		"−", "-", "–", "-", "‐", "-", "‑", "-", "‒", "-", "－", "-", "﹣", "-", "＋", "+", "⁄", "/", "’", "'", "‘", "'", "“", `"`, "”", `"`,
+		"−", "-", "–", "-", "‐", "-", "‑", "-", "‒", "-", "﹣", "-", "⁄", "/", "’", "'", "‘", "'", "“", `"`, "”", `"`,
 		"\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2007", " ", "\u200b", "", "\u200e", "", "\u200f", "", "\u2060", "", byteOrderMark, "",
 	)
 	otherExponent = regexp.MustCompile(`^(.*[\d.])(?:[dDqQ]|\*\^| ?[×x*] ?10\^)([+-]?\d+)$|^([+-]?\d?\.\d{4,})([+-][1-3]\d\d)$`)
@@ -38,7 +41,11 @@ var (
 // tidy removes from a cell what does not change its number: typography, quotes, a spreadsheet's ="…",
 // and other letters for the exponent, which Fortran leaves out before three digits.
 func tidy(cell []byte) string {
-	s := strings.TrimSpace(typography.Replace(toUnicode(string(cell))))
+	s := string(cell)
+	if !every(cell, func(b byte) bool { return b <= unicode.MaxASCII }) {
+		s = typography.Replace(width.Fold.String(toUnicode(s)))
+	}
+	s = strings.TrimSpace(s)
 	s = strings.TrimSpace(strings.Trim(strings.TrimPrefix(s, "="), `"'`))
 	if i := strings.IndexByte(s, 'D'); i > 0 && len(s)-i == 4 { // common enough to spare it the pattern
 		if _, ok := scanDecimal([]byte(s[:i]+"e"+s[i+1:]), '.'); ok {
@@ -103,7 +110,8 @@ func (p *numberParser) parseSpelling(cell []byte) (number, error) {
 	if m := fraction.FindStringSubmatch(s); m != nil {
 		return p.fromFraction(s, m[1], m[2])
 	}
-	if p.grouping && grouped[p.mark].MatchString(s) && !(p.markOpen && isDecimal(s, otherMark(p.mark))) {
+	doubtful := p.markOpen && isDecimal(s, ',') || p.mark == '.' && !p.spaceGroups && bytes.IndexByte(cell, ' ') >= 0
+	if p.grouping && grouped[p.mark].MatchString(s) && !doubtful {
 		return p.fromGrouped(s)
 	}
 	return number{}, p.notNumber(s)
@@ -155,7 +163,7 @@ func (p *numberParser) notNumber(s string) error {
 		return textError{quote(s) + " marks a missing value"}
 	case complexNumber.MatchString(s):
 		return errors.New(quote(s) + " is complex, which is not supported; the real matrix [Re −Im; Im Re] has the same singular values, each twice")
-	case isDecimal(s, other) || grouped[other].MatchString(s) && p.grouping:
+	case strings.IndexByte(s, other) >= 0 && isDecimal(s, other) || strings.ContainsAny(s, ".,") && grouped[other].MatchString(s) && p.grouping:
 		return fmt.Errorf("%s does not go with the decimal %s; use one mark throughout, and name it with --decimal point or --decimal comma", quote(s), markNames[p.mark])
 	}
 	return textError{quote(s) + " is not a number"}

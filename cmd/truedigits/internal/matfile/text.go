@@ -63,13 +63,13 @@ func textFormat(sample []line) (string, error) {
 	return "csv", nil
 }
 
-// isComment says whether a line begins with #, %, ! or //. A spreadsheet's #N/A and ##### begin data.
+// isComment says whether a line begins with #, %, !, // or Markdown's fence. A spreadsheet's #N/A and ##### begin data.
 func isComment(text []byte) bool {
 	for len(text) > 0 && isBlank(text[0]) {
 		text = text[1:]
 	}
 	if len(text) == 0 || text[0] != '#' {
-		return len(text) > 0 && (text[0] == '%' || text[0] == '!' || bytes.HasPrefix(text, []byte("//")))
+		return len(text) > 0 && (text[0] == '%' || text[0] == '!' || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```")))
 	}
 	end := bytes.IndexAny(text, ",;\t| ")
 	if end < 0 {

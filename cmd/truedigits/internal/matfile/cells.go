@@ -1,0 +1,144 @@
+package matfile
+
+import (
+	"bytes"
+	"strings"
+)
+
+// separators are the delimiters that are detected, the most telling first. A space stands for any run of blanks.
+const separators = ";\t| ,"
+
+// splitCells appends the cells of a record, without their quotes and the blanks around them.
+func splitCells(cells [][]byte, text []byte, delimiter byte) [][]byte {
+	if bytes.IndexByte(text, '"') >= 0 {
+		return splitQuoted(cells, text, delimiter)
+	}
+	if delimiter == ' ' {
+		return appendWords(cells, text)
+	}
+	for {
+		end := bytes.IndexByte(text, delimiter)
+		if end < 0 {
+			return append(cells, bytes.TrimSpace(text))
+		}
+		cells, text = append(cells, bytes.TrimSpace(text[:end])), text[end+1:]
+	}
+}
+
+func splitQuoted(cells [][]byte, text []byte, delimiter byte) [][]byte {
+	if delimiter == ' ' {
+		text = bytes.TrimSpace(text)
+	}
+	for {
+		for len(text) > 0 && isBlank(text[0]) && (delimiter == ' ' || text[0] != delimiter) {
+			text = text[1:]
+		}
+		closed := 0
+		if len(text) > 0 && text[0] == '"' {
+			closed = closingQuote(text[1:]) + 2
+		}
+		end := closed
+		for end < len(text) && text[end] != delimiter && (delimiter != ' ' || text[end] != '\t') {
+			end++
+		}
+		cell := bytes.TrimSpace(text[:end])
+		if closed > 1 && closed == len(cell) {
+			if cell = bytes.TrimSpace(cell[1 : closed-1]); bytes.IndexByte(cell, '"') >= 0 {
+				cell = bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))
+			}
+		}
+		if cells = append(cells, cell); end == len(text) {
+			return cells
+		}
+		text = text[end+1:]
+	}
+}
+
+// closingQuote returns the index of the first quote that is not doubled, or -1.
+func closingQuote(text []byte) int {
+	for i := 0; i < len(text); i++ {
+		if text[i] == '"' {
+			if i+1 == len(text) || text[i+1] != '"' {
+				return i
+			}
+			i++
+		}
+	}
+	return -1
+}
+
+// endsInsideQuotes says whether a cell of text opens a quote that it does not close.
+func endsInsideQuotes(text []byte) bool {
+	for at := 0; ; {
+		i := bytes.IndexByte(text[at:], '"')
+		if i < 0 {
+			return false
+		}
+		if at += i + 1; at > 1 && strings.IndexByte(separators, text[at-2]) < 0 {
+			continue // an inch mark
+		}
+		end := closingQuote(text[at:])
+		if end < 0 {
+			return true
+		}
+		at += end + 1
+	}
+}
+
+// nextRecord returns the next line, joined with those after it while a quoted cell goes on.
+func (l *lineReader) nextRecord() (line, bool) {
+	const mostLines = 50
+	record, ok := l.next()
+	if !ok || isComment(record.text) || !endsInsideQuotes(record.text) {
+		return record, ok
+	}
+	record.text = bytes.Clone(record.text)
+	for range mostLines {
+		more, ok := l.next()
+		if !ok {
+			break
+		}
+		// A quote that does not end its cell is the start of another cell: the first was never closed.
+		if end := closingQuote(more.text) + 1; end > 0 && end < len(more.text) && strings.IndexByte(separators, more.text[end]) < 0 {
+			break
+		}
+		if record.text = append(append(record.text, ' '), more.text...); !endsInsideQuotes(record.text) {
+			l.note("quoted cells that span lines")
+			return record, true
+		}
+	}
+	if l.sample = nil; l.err == nil {
+		l.err = record.errorf(`a quote (") opens a cell and is not closed; close it or remove it`)
+	}
+	return line{}, false
+}
+
+// withoutRemark cuts a comment, " # …" or " % …", from behind the last number of a line.
+func withoutRemark(text []byte) []byte {
+	for _, sign := range []byte("#%") {
+		i := bytes.IndexByte(text, sign)
+		if i <= 0 || !isBlank(text[i-1]) || !isComment(text[i:]) || bytes.IndexByte(text[:i], '"') >= 0 {
+			continue
+		}
+		before, after := bytes.TrimSpace(text[:i]), bytes.TrimSpace(text[i+1:])
+		isPercentage := sign == '%' && (len(after) == 0 || classify(after[:1]) != wordCell || strings.IndexByte(separators, after[0]) >= 0)
+		if len(before) > 0 && before[len(before)-1]-'0' <= 9 && !isPercentage {
+			text = before
+		}
+	}
+	return text
+}
+
+// isRule says whether a line is a table's ruling, as in Markdown.
+func isRule(text []byte) bool {
+	return len(bytes.TrimLeft(text, "-=+|:_ \t,;")) == 0 && (bytes.Contains(text, []byte("---")) || bytes.Contains(text, []byte("===")))
+}
+
+// filledWidth returns the number of cells up to the last that is not empty.
+func filledWidth(cells [][]byte) int {
+	n := len(cells)
+	for n > 0 && len(cells[n-1]) == 0 {
+		n--
+	}
+	return n
+}

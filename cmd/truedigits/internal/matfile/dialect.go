@@ -1,0 +1,125 @@
+package matfile
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// chooseDelimiter returns the separator under which the most digits of the sample lie in cells that are numbers.
+func (r *reader) chooseDelimiter(sample []line) byte {
+	best, most, fewest := byte(','), 0, 0
+	if r.numbers.mark == ',' {
+		best = ';'
+	}
+	for _, d := range []byte(separators) {
+		if digits, others := r.scoreDelimiter(sample, d); digits > most || digits == most && digits > 0 && others < fewest && best == ' ' {
+			best, most, fewest = d, digits, others
+		}
+	}
+	if best == '\t' && !sameWidth(sample, '\t') && sameWidth(sample, ' ') {
+		return ' ' // tabs that only align
+	}
+	return best
+}
+
+// scoreDelimiter counts, in the lines that d splits, the digits of numbers and the cells that are not numbers.
+func (r *reader) scoreDelimiter(sample []line, d byte) (digits, others int) {
+	const mostLines, mostBytes = 300, 2000
+	var cells [][]byte
+	for _, l := range sample[:min(len(sample), mostLines)] {
+		text := bytes.TrimSpace(l.text[:min(len(l.text), max(mostBytes, 2*r.Limits.Digits/len(sample)))])
+		if d == ',' && r.numbers.mark == ',' && bytes.IndexByte(text, '"') < 0 {
+			continue
+		}
+		if cells = splitCells(cells[:0], text, d); len(cells) < 2 {
+			continue
+		}
+		for _, cell := range cells {
+			if classify(cell) != numberCell {
+				others++
+				continue
+			}
+			written := 0
+			for _, b := range cell {
+				if b-'0' <= 9 {
+					written++
+				}
+			}
+			digits += max(written, 1)
+		}
+	}
+	return digits, others
+}
+
+// sameWidth says whether d gives the same number of cells in all lines that begin with a number.
+func sameWidth(sample []line, d byte) bool {
+	width := 0
+	for _, l := range sample {
+		cells := splitCells(nil, l.text, d)
+		if first := appendWords(nil, l.text[:min(len(l.text), 100)]); len(first) == 0 || classify(first[0]) != numberCell {
+			continue
+		}
+		if width = cmp.Or(width, len(cells)); width != len(cells) {
+			return false
+		}
+	}
+	return true
+}
+
+// markEvidence is what the sample shows of one decimal mark.
+type markEvidence struct {
+	certain  int    // cells that are numbers under this mark alone
+	doubtful string // a cell such as 1,234, whose mark may also separate thousands
+	line     int    // of that cell
+}
+
+func weighMarks(body []row, c *columns) (point, comma markEvidence) {
+	for _, row := range body {
+		for j, cell := range row.cells[:min(len(row.cells), len(c.roles))] {
+			if c.roles[j] == ignored || row.kinds[j] != numberCell || !bytes.ContainsAny(cell, ".,") || point.certain+comma.certain > 1000 {
+				continue
+			}
+			s := tidy(cell)
+			asPoint, asComma := isDecimal(s, '.') || grouped['.'].MatchString(s), isDecimal(s, ',') || grouped[','].MatchString(s)
+			switch {
+			case !asComma:
+				point.certain++
+			case !asPoint:
+				comma.certain++
+			case strings.Contains(s, ".") && point.doubtful == "":
+				point.doubtful, point.line = s, row.number
+			case strings.Contains(s, ",") && comma.doubtful == "":
+				comma.doubtful, comma.line = s, row.number
+			}
+		}
+	}
+	return point, comma
+}
+
+// chooseMark settles the decimal mark from the columns that are read. If they show none, the first cell that does will.
+func (r *reader) chooseMark(body []row, c *columns, delimiter byte) error {
+	p := &r.numbers
+	p.grouping, p.spaceGroups = true, delimiter == ';' || delimiter == '|'
+	if r.Decimal == "" {
+		switch point, comma := weighMarks(body, c); {
+		case comma.certain > point.certain:
+			p.mark = ','
+		case point.certain > 0:
+		case comma.doubtful != "" && (delimiter != ';' || point.doubtful != ""):
+			return fmt.Errorf("line %d: the comma in %s may be a decimal mark or separate thousands; say which with --decimal comma or --decimal point", comma.line, quote(comma.doubtful))
+		case comma.doubtful != "":
+			p.mark = ','
+			r.warn("the comma in %s is read as a decimal mark; if it separates thousands, give --decimal point", quote(comma.doubtful))
+		case point.doubtful != "" && delimiter == ';':
+			r.warn("the point in %s is read as a decimal mark; if it separates thousands, give --decimal comma", quote(point.doubtful))
+		case point.doubtful == "":
+			p.markOpen = true
+		}
+	}
+	if p.mark == ',' {
+		r.note("decimal comma")
+	}
+	return nil
+}
