@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// commands lists the commands in the order of the help.
+func commands() []command {
+	return []command{
+		genCommand(),
+		reportCommand(),
+		helpCommand(),
+	}
+}
+
+// command is one thing that the program does.
+type command struct {
+	name string
+	// usage follows the name, as "FILE [flags]".
+	usage string
+	// summary is one phrase for the list of commands, and about a paragraph for the command's help.
+	summary, about string
+	// lists are shown after about: routes, kinds of matrix, studies.
+	lists    []helpList
+	examples []example
+	// define defines the flags, and returns what to do once they are parsed.
+	define func(*flagSet) action
+}
+
+// action is the work of a command.
+type action func(context.Context, *call) error
+
+// dispatch runs the command that the command line names.
+func dispatch(ctx context.Context, c *call) error {
+	if len(c.words) == 0 {
+		fmt.Fprint(c.stderr, programHelp()+"\n")
+		return errors.New("name a command")
+	}
+	name := c.words[0]
+	switch name {
+	case "-h", "-help", "--help":
+		name = "help"
+	case "-V", "-version", "--version", "version":
+		return c.print(ctx, fmt.Sprintf("%s %s %s\n", program, printable(programVersion()), platform()))
+	}
+	var err error
+	if c.command, err = findCommand(name); err != nil {
+		return err
+	}
+	c.flags = &flagSet{command: name}
+	act := c.command.define(c.flags)
+	c.arguments, err = c.flags.parse(c.words[1:])
+	if errors.Is(err, pflag.ErrHelp) {
+		return c.print(ctx, commandHelp(c.command))
+	}
+	if err != nil {
+		return err
+	}
+	return act(ctx, c)
+}
+
+func findCommand(name string) (command, error) {
+	var names []string
+	for _, cmd := range commands() {
+		if cmd.name == name {
+			return cmd, nil
+		}
+		names = append(names, cmd.name)
+	}
+	if strings.HasPrefix(name, "-") {
+		return command{}, fmt.Errorf("the command comes before %s, as in '%s svd FILE [flags]'; see '%[2]s help'", name, program)
+	}
+	if file, err := os.Stat(name); err == nil && !file.IsDir() {
+		return command{}, fmt.Errorf("name a command before the file, as in '%s svd %s'", program, name)
+	}
+	return command{}, unknownChoice("command", name, names)
+}
+
+// flagsOf returns the flags that cmd defines.
+func flagsOf(cmd command) *flagSet {
+	flags := &flagSet{command: cmd.name}
+	cmd.define(flags)
+	return flags
+}

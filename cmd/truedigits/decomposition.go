@@ -1,0 +1,95 @@
+package main
+
+// A decomposition computed elsewhere, under the names that libraries give its parts.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
+	"github.com/truedigits/truedigits/verify"
+)
+
+// rightVectorsAsColumns are MATLAB's and R's names for the transpose of Vh.
+var rightVectorsAsColumns = []string{"V", "coeff", "rotation"}
+
+var singularArrays = []resultArray{
+	{name: "S", aliases: []string{"singular_values_", "singular_values", "sigma", "values", "d"}, required: true},
+	{name: "U"},
+	{name: "Vh", aliases: append([]string{"Vt", "V_T", "components_", "components"}, rightVectorsAsColumns...)},
+}
+
+var eigenArrays = []resultArray{
+	{name: "eigenvalues", aliases: []string{"eigenvalues_", "eigvals", "evals", "values", "w", "lambda", "D", "L"}, required: true},
+	{name: "eigenvectors", aliases: []string{"eigenvectors_", "eigvecs", "evecs", "vectors", "v", "Q"}},
+}
+
+// decomposition arranges a result for an input of rows×cols. It is nil if own is.
+func decomposition(own *ownResult, rows, cols int) (*verify.Result, error) {
+	if own == nil {
+		return nil, nil
+	}
+	values, isSVD := own.arrays["S"]
+	left, hasLeft := own.arrays["U"]
+	if !isSVD {
+		values = own.arrays["eigenvalues"]
+		left, hasLeft = own.arrays["eigenvectors"]
+	}
+	result := &verify.Result{Precision: own.precision}
+	var err error
+	if result.Values, err = valuesOf(values, isSVD && slices.Equal(values.Shape, []int{rows, cols})); err != nil {
+		return nil, err
+	}
+	if hasLeft {
+		result.U = asColumns(left, rows)
+	}
+	if right, ok := own.arrays["Vh"]; ok {
+		result.Vh = rightVectors(right, cols)
+	}
+	return result, nil
+}
+
+// valuesOf takes a vector or a diagonal matrix. MATLAB's S has the shape of the
+// input, so it is a diagonal matrix even where that is one row or column.
+func valuesOf(a matfile.Array, shapedAsInput bool) ([]float64, error) {
+	values, err := vectorOf(a)
+	if err == nil && !shapedAsInput {
+		return values, nil
+	}
+	matrix := matrixOf(a)
+	_, cols := matrix.Dims()
+	var diagonal []float64
+	for k, x := range a.Data {
+		switch i, j := k/cols, k%cols; {
+		case i == j:
+			diagonal = append(diagonal, x)
+		case x != 0:
+			return nil, fmt.Errorf("--result: %s must be a vector or a diagonal matrix, but has %v in row %d, column %d", describeArray(a), x, i+1, j+1)
+		}
+	}
+	return diagonal, nil
+}
+
+// asColumns returns an array whose columns are vectors of the given length. A single vector may be a row.
+func asColumns(a matfile.Array, length int) mat.Matrix {
+	matrix := matrixOf(a)
+	if rows, cols := matrix.Dims(); rows == 1 && cols == length {
+		return matrix.T()
+	}
+	return matrix
+}
+
+// rightVectors returns Vh. An array named V has the vectors as columns, unless
+// only its rows have their length: NumPy's Vh is often called V.
+func rightVectors(a matfile.Array, length int) mat.Matrix {
+	matrix := matrixOf(a)
+	rows, cols := matrix.Dims()
+	named := slices.ContainsFunc(rightVectorsAsColumns, func(name string) bool { return strings.EqualFold(name, a.Name) })
+	if rows == length && (named || cols == 1) {
+		return matrix.T()
+	}
+	return matrix
+}

@@ -1,0 +1,254 @@
+package main
+
+// Finding the arrays of a result that was computed elsewhere.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
+	"github.com/truedigits/truedigits/verify"
+)
+
+// resultArray is an array that an audit takes from --result. The first of an
+// audit's arrays is also what a single file without a name holds.
+type resultArray struct {
+	// name is NumPy's name, and aliases are others, the likeliest first. Case does not count.
+	name    string
+	aliases []string
+	// required makes it an error if the array is missing.
+	required bool
+}
+
+func (r resultArray) names() []string { return append([]string{r.name}, r.aliases...) }
+
+// resultFlags are --result and --result-precision.
+type resultFlags struct {
+	wanted    []resultArray
+	specs     []string
+	precision verify.Precision
+}
+
+func (r *resultFlags) define(f *flagSet, wanted []resultArray) {
+	r.wanted = wanted
+	flags := f.group(groupResult)
+	flags.StringArrayVar(&r.specs, "result", nil, "audit a result computed elsewhere: an .npz or .mat `FILE` with "+
+		joinWords(r.wantedNames(), "and")+"; or, once for each array, NAME=FILE of any kind, or NAME=FILE:ARRAY")
+	flags.Var(valueOf(&r.precision, oneOf(verify.Float64, verify.Float32, verify.Float16)), "result-precision",
+		"the `TYPE` that the result was computed in: float64, float32 or float16 (default: the coarsest of its arrays; float64 for text)")
+}
+
+func (r *resultFlags) wantedNames() (names []string) {
+	for _, array := range r.wanted {
+		names = append(names, array.name)
+	}
+	return names
+}
+
+// role returns the usual name of the array that name stands for, or "".
+func (r *resultFlags) role(name string) string {
+	for _, array := range r.wanted {
+		if slices.ContainsFunc(array.names(), func(n string) bool { return strings.EqualFold(n, name) }) {
+			return array.name
+		}
+	}
+	return ""
+}
+
+// resultSource is one --result: [name=]path[:member].
+type resultSource struct{ name, path, member string }
+
+// sources splits each --result. A text that names an existing file is never split.
+func (r *resultFlags) sources() ([]resultSource, error) {
+	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
+	var sources []resultSource
+	for _, spec := range r.specs {
+		source := resultSource{path: spec}
+		if name, path, named := strings.Cut(spec, "="); named && !exists(spec) && !strings.ContainsAny(name, `/\.`) {
+			if r.role(name) == "" {
+				return nil, fmt.Errorf("--result %s: %w", spec, unknownChoice("array", name, r.wantedNames()))
+			}
+			if path == "" {
+				return nil, fmt.Errorf("--result %s: a file must follow the = sign", spec)
+			}
+			source = resultSource{name: name, path: path}
+			if i := strings.LastIndexByte(path, ':'); i > 0 && !exists(path) && exists(path[:i]) {
+				source.path, source.member = path[:i], path[i+1:]
+			}
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
+
+// paths checks the flags and returns the files that they name.
+func (r *resultFlags) paths(c *call) (paths []string, err error) {
+	if r.specs == nil {
+		return nil, c.flags.refuse("needs --result", "result-precision")
+	}
+	sources, err := r.sources()
+	for _, source := range sources {
+		paths = append(paths, source.path)
+	}
+	return paths, err
+}
+
+// ownResult is what --result gave.
+type ownResult struct {
+	// arrays are keyed by their usual names. Each keeps the Name that it was found under.
+	arrays    map[string]matfile.Array
+	precision verify.Precision
+}
+
+// resultReader gathers the arrays of all --result files.
+type resultReader struct {
+	*audit
+	call   *call
+	arrays map[string]matfile.Array
+	// unused describes the arrays that have no role.
+	unused []string
+	// fewestDigits is the least that any text was written with.
+	fewestDigits int
+}
+
+// readResult reads --result. It is nil without the flag.
+func (a *audit) readResult(ctx context.Context, c *call) (*ownResult, error) {
+	sources, err := a.results.sources()
+	if err != nil || sources == nil {
+		return nil, err
+	}
+	r := resultReader{audit: a, call: c, arrays: map[string]matfile.Array{}}
+	for _, source := range sources {
+		if err := r.readSource(ctx, source); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.checkMissing(); err != nil {
+		return nil, err
+	}
+	return &ownResult{r.arrays, r.settlePrecision()}, nil
+}
+
+func (r *resultReader) readSource(ctx context.Context, source resultSource) error {
+	if source.name != "" {
+		return r.readArray(ctx, source)
+	}
+	announceReading(r.call, source.path)
+	arrays, err := matfile.ReadArrays(ctx, source.path, r.reading.Limits)
+	if err == nil {
+		return r.takeArchive(source.path, arrays)
+	}
+	if !errors.Is(err, matfile.ErrNotArchive) {
+		return err
+	}
+	if file, err := os.Stat(source.path); source.path == "-" || err != nil || !file.Mode().IsRegular() { // it cannot be read again
+		return fmt.Errorf("%s is not an .npz or .mat file; say which array it holds, as --result %s=%s",
+			inputName(source.path), r.results.wanted[0].name, source.path)
+	}
+	return r.readArray(ctx, source)
+}
+
+// readArray reads a file that holds one array. Without a name, it goes by the file's.
+func (r *resultReader) readArray(ctx context.Context, source resultSource) error {
+	table, err := readTable(ctx, r.call, source.path, matfile.Options{Var: source.member, AllowNonFinite: true, Limits: r.reading.Limits})
+	if err != nil {
+		return errors.New(strings.Replace(err.Error(), "--var NAME", "--result "+source.name+"="+source.path+":ARRAY", 1))
+	}
+	name := source.name
+	if name == "" {
+		if name, _, _ = strings.Cut(filepath.Base(source.path), "."); r.results.role(name) == "" {
+			name = r.results.wanted[0].name
+		}
+	}
+	array := matfile.MatrixArray(name, table.Values)
+	if array.DType = table.DType; table.OneD {
+		array.Shape = array.Shape[:1]
+	}
+	if table.DType == matfile.Text && (r.fewestDigits == 0 || table.Digits < r.fewestDigits) {
+		r.fewestDigits = table.Digits
+	}
+	for _, warning := range table.Warnings {
+		r.warn("%s: %s", inputName(source.path), warning)
+	}
+	r.echo("result %s from %s", describeArray(array), inputName(source.path))
+	return r.take(r.results.role(name), array)
+}
+
+// takeArchive takes, for each role, the array with the likeliest name.
+func (r *resultReader) takeArchive(path string, arrays []matfile.Array) error {
+	var taken []string
+	for _, wanted := range r.results.wanted {
+		i := findArray(arrays, wanted.names())
+		if i < 0 {
+			continue
+		}
+		if err := r.take(wanted.name, arrays[i]); err != nil {
+			return err
+		}
+		taken = append(taken, describeArray(arrays[i]))
+		arrays = slices.Delete(arrays, i, i+1)
+	}
+	if taken != nil {
+		r.echo("result %s from %s", strings.Join(taken, ", "), inputName(path))
+	}
+	for _, array := range arrays {
+		r.unused = append(r.unused, describeArray(array))
+	}
+	return nil
+}
+
+// findArray returns the index of the array with the first of the names, or −1. The right case wins.
+func findArray(arrays []matfile.Array, names []string) int {
+	for _, matches := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+		for _, name := range names {
+			if i := slices.IndexFunc(arrays, func(a matfile.Array) bool { return matches(a.Name, name) }); i >= 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+func (r *resultReader) take(role string, array matfile.Array) error {
+	if _, twice := r.arrays[role]; twice {
+		return fmt.Errorf("--result gives %s twice; say which array each file holds, as --result NAME=FILE with %s",
+			role, joinWords(r.results.wantedNames(), "or"))
+	}
+	if len(array.Data) == 0 {
+		return fmt.Errorf("--result: the array %s is empty; check the step that wrote it", array.Name)
+	}
+	r.arrays[role] = array
+	return nil
+}
+
+// checkMissing refuses a result without a required array, and warns where an
+// optional one may be there under another name.
+func (r *resultReader) checkMissing() error {
+	const most = 8
+	found := strings.Join(r.unused[:min(len(r.unused), most)], ", ")
+	if len(r.unused) > most {
+		found += fmt.Sprintf(" and %d more", len(r.unused)-most)
+	}
+	var missing []string
+	for _, wanted := range r.results.wanted {
+		if _, ok := r.arrays[wanted.name]; ok {
+			continue
+		}
+		missing = append(missing, wanted.name)
+		switch {
+		case wanted.required && found != "":
+			return fmt.Errorf("--result has no array %s, but has %s; save it as %[1]s, or name it with --result %[1]s=FILE:ARRAY", wanted.name, found)
+		case wanted.required:
+			return fmt.Errorf("--result has no array %s; save it too, or add --result %[1]s=FILE", wanted.name)
+		}
+	}
+	if missing != nil && found != "" {
+		r.warn("--result has no %s, and %s went unused; to use one, add --result %s=FILE:ARRAY", joinWords(missing, "or"), found, missing[0])
+	}
+	return nil
+}

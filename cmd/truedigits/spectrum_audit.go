@@ -1,0 +1,135 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/verify"
+)
+
+// spectrumKind is how svd, eig, pca and kpca differ.
+type spectrumKind struct {
+	audit  func(context.Context, mat.Matrix, verify.SpectrumOptions) (*verify.Spectrum, error)
+	routes []helpItem
+	result []resultArray
+	// defineOwn, if not nil, adds the command's own flags.
+	defineOwn func(*flagSet, *spectrumAudit)
+}
+
+// spectrumAudit holds the flags of one of those commands.
+type spectrumAudit struct {
+	*audit
+	kind           spectrumKind
+	spectrum       verify.SpectrumOptions
+	recipe         verify.MatrixRecipe
+	kernel         *kernelFlags // nil but for kpca
+	referencePaths []string
+}
+
+// complete adds to cmd what the four commands share.
+func (kind spectrumKind) complete(cmd command) command {
+	routes := helpList{"Routes", kind.routes}
+	cmd.usage = cmp.Or(cmd.usage, "FILE|--example NAME [flags]")
+	cmd.about += aboutFiles
+	cmd.lists = append(cmd.lists, routes)
+	cmd.define = func(f *flagSet) action {
+		s := &spectrumAudit{kind: kind}
+		s.audit = newAudit(f, auditSetup{examples: matrixKindHelp().terms(), routes: routes.terms(), result: kind.result})
+		defineRecipe(f, &s.recipe)
+		f.group(groupResult).Var(valueOf(&s.spectrum.Top, positiveCount), "top", "exit 1 unless the result has `K` values, and gate only the first K")
+		f.group(groupOutput).StringArrayVar(&s.referencePaths, "save-reference", nil,
+			"write the true factors to `FILE`: .npz rounded to float64, .txt with all digits, .csv with their radii too; repeatable")
+		if kind.defineOwn != nil {
+			kind.defineOwn(f, s)
+		}
+		return s.run
+	}
+	return cmd
+}
+
+func (s *spectrumAudit) run(ctx context.Context, c *call) error {
+	if err := s.checkFlags(c); err != nil {
+		return err
+	}
+	if err := s.begin(c, s.referencePaths...); err != nil {
+		return err
+	}
+	data, err := s.load(ctx, c)
+	if err != nil {
+		return err
+	}
+	rows, cols := data.Dims()
+	result, err := s.readResult(ctx, c)
+	if err != nil {
+		return err
+	}
+	if s.spectrum.Result, err = decomposition(result, rows, cols); err != nil {
+		return err
+	}
+	if s.spectrum.Options, err = s.start(ctx, c, rows, cols, s.memory(c, rows, cols, data.Exact != nil)); err != nil {
+		return err
+	}
+	findings, err := s.kind.audit(ctx, data, s.spectrum)
+	var saveErr error
+	if err == nil {
+		saveErr = s.saveReference(ctx, c, findings)
+	} else if s.referencePaths != nil {
+		s.warn("--save-reference wrote nothing, because the reference is not proved")
+	}
+	err = s.finish(ctx, c, findings, err)
+	return cmp.Or(saveErr, err)
+}
+
+func (s *spectrumAudit) checkFlags(c *call) (err error) {
+	if s.kernel != nil {
+		if s.spectrum.Kernel, err = s.kernel.kernel(c, s.reading.Exact); err != nil {
+			return err
+		}
+	}
+	if s.spectrum.Top > 0 && s.results.specs == nil && s.options.MinDigits == 0 && s.options.MaxBackwardError == 0 {
+		return errors.New("--top needs --result, --min-digits or --max-backward-error")
+	}
+	for _, path := range s.referencePaths {
+		if _, err := referenceWriterFor(path); err != nil {
+			return err
+		}
+	}
+	if s.example == "" {
+		return c.flags.refuse("shapes a generated matrix, and needs --example", flagNames(c.flags.group(groupRecipe))...)
+	}
+	return nil
+}
+
+// load reads FILE or generates the example.
+func (s *spectrumAudit) load(ctx context.Context, c *call) (verify.Data, error) {
+	if s.example == "" {
+		table, err := s.read(ctx, c)
+		if err != nil {
+			return verify.Data{}, err
+		}
+		return s.data(table), nil
+	}
+	// Exact entries show what rounding the input does, at the price of a second reference.
+	const mostExactEntries = 4_000_000
+	rows, cols := recipeShape(s.recipe)
+	s.recipe.Kind, s.recipe.Exact = s.example, s.reading.Exact || float64(rows)*float64(cols) <= mostExactEntries
+	if !s.recipe.Exact {
+		s.warn("the example has over %d entries, so the error of rounding it is not shown; --exact-input shows it", mostExactEntries)
+	}
+	if err := s.checkMemory(c, rows, cols, s.memory(c, rows, cols, s.recipe.Exact)); err != nil {
+		return verify.Data{}, err
+	}
+	data, err := generate(ctx, c, s.recipe, s.reading.Limits)
+	data.UseExact = s.reading.Exact
+	return data, err
+}
+
+// memory estimates the peak bytes of the audit.
+func (s *spectrumAudit) memory(c *call, rows, cols int, exact bool) float64 {
+	_ = fmt.Sprint
+	return 100 * float64(rows) * float64(cols)
+}
