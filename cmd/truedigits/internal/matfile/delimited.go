@@ -48,6 +48,9 @@ func (l *lineReader) readDelimited() (*grid, error) {
 	if l.err != nil {
 		return nil, l.err
 	}
+	if d.looksLikeCoordinates() {
+		l.warn("read as a table, though it may be Matrix Market without its first line; if so, add: %s", "%%MatrixMarket matrix coordinate real general")
+	}
 	l.noteSkipped(d.comments, "comment line")
 	l.noteSkipped(l.blank, "blank line")
 	l.noteSkipped(d.repeats, "repeated header")
@@ -56,6 +59,12 @@ func (l *lineReader) readDelimited() (*grid, error) {
 		d.grid.target, err = l.finishTarget(d.targetName(), &d.targets)
 	}
 	return d.grid, err
+}
+
+// looksLikeCoordinates says whether the table reads as "rows columns entries" over that many "row column value".
+func (d *delimitedReader) looksLikeCoordinates() bool {
+	return d.width == 3 && d.header == nil && d.grid.rows > 3 && string(d.body[0].cells[2]) == strconv.Itoa(d.grid.rows-1) &&
+		every(column(d.body, 0), isWhole) && every(column(d.body, 1), isWhole)
 }
 
 func (r *reader) noteSkipped(n int, what string) {
@@ -143,6 +152,9 @@ func (d *delimitedReader) describeLayout() {
 		if d.header == nil || row.number != d.header.number {
 			skipped = append(skipped, strconv.Itoa(row.number))
 		}
+		if d.header != nil && row.number > d.header.number {
+			d.warn("line %d, under the header, has words where the data have numbers, and is skipped as a row of units", row.number)
+		}
 	}
 	if len(skipped) == 1 {
 		d.note("title line %s skipped", skipped[0])
@@ -161,6 +173,9 @@ func (d *delimitedReader) describeLayout() {
 		d.roles[j] = ignored
 	}
 	d.noteSkipped(d.margin, "empty leading column")
+	if len(d.body[0].cells) > d.width {
+		d.note("empty cells after column %d skipped", d.width)
+	}
 	if d.index {
 		d.roles[d.margin] = ignored
 		d.note("index in column %d left out", d.margin+1)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -18,8 +19,15 @@ func (r *reader) chooseDelimiter(sample []line) byte {
 			best, most, fewest = d, digits, others
 		}
 	}
-	if best == '\t' && !sameWidth(sample, '\t') && sameWidth(sample, ' ') {
-		return ' ' // tabs that only align
+	// Tabs may only align, and spaces may belong to the cells between tabs: the rows' widths tell.
+	if best == '\t' || best == ' ' {
+		sample = slices.DeleteFunc(slices.Clone(sample), func(l line) bool { return bytes.IndexByte(bytes.TrimSpace(l.text), '\t') < 0 })
+		switch byTab, bySpace := sameWidth(sample, '\t'), sameWidth(sample, ' '); {
+		case bySpace && !byTab:
+			return ' '
+		case byTab && !bySpace:
+			return '\t'
+		}
 	}
 	return best
 }
@@ -53,19 +61,20 @@ func (r *reader) scoreDelimiter(sample []line, d byte) (digits, others int) {
 	return digits, others
 }
 
-// sameWidth says whether d gives the same number of cells in all lines that begin with a number.
+// sameWidth says whether d splits all lines in which it sets a number apart into equally many cells, and more than one.
 func sameWidth(sample []line, d byte) bool {
 	width := 0
+	var cells [][]byte
 	for _, l := range sample {
-		cells := splitCells(nil, l.text, d)
-		if first := appendWords(nil, l.text[:min(len(l.text), 100)]); len(first) == 0 || classify(first[0]) != numberCell {
+		cells = splitCells(cells[:0], l.text, d)
+		if !slices.ContainsFunc(cells, func(cell []byte) bool { return classify(cell) == numberCell }) {
 			continue
 		}
 		if width = cmp.Or(width, len(cells)); width != len(cells) {
 			return false
 		}
 	}
-	return true
+	return width > 1
 }
 
 // markEvidence is what the sample shows of one decimal mark.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // row is a line of the sample, split and classified.
@@ -102,6 +103,8 @@ func (p profile) countAbove(rows []row) int {
 	for i, r := range rows {
 		beginsWithText := r.kinds[r.start()] >= mangledCell
 		switch beforeHeader := i < header; {
+		case header >= 0 && i > header && r.width == 1 && p.width > 1: // too little for a row of units
+			return i
 		case p.isHeading(r):
 		case beginsWithText && r.width == r.start()+1 && p.width > r.width && (header < 0 || beforeHeader): // a title
 		case beginsWithText && beforeHeader && (r.width != p.width || p.inNumbers(r, wordCell)): // "Exported,2024"
@@ -147,7 +150,11 @@ func noNumbers(rows []row) error {
 	if r.has(wordCell) {
 		r = rows[1]
 	}
-	err := (&numberParser{mark: '.'}).notNumber(tidy(r.cells[r.start()]))
+	cell := tidy(r.cells[r.start()])
+	if word, _, _ := strings.Cut(cell, " "); complexNumber.MatchString(word) {
+		cell = word
+	}
+	err := (&numberParser{mark: '.'}).notNumber(cell)
 	remedy := "no row near the top holds numbers: name the separator with --delimiter, or skip a long preamble with --skip-rows N"
 	return fmt.Errorf("line %d, column %d: %w", r.number, r.start()+1, withRemedy(err, remedy))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -21,6 +22,9 @@ const (
 )
 
 const byteOrderMark = "\ufeff"
+
+// terminalColour is what text captured from a terminal may be wrapped in.
+var terminalColour = regexp.MustCompile(`\x1b\[[\d;]*m`)
 
 // line is a line of text without its end.
 type line struct {
@@ -145,6 +149,9 @@ func (l *lineReader) read() (line, bool) {
 		text = bytes.TrimSuffix(text, []byte("\n"))
 		if err == io.EOF {
 			text = bytes.TrimSuffix(text, []byte("\x1a")) // how DOS ends a file
+		}
+		if bytes.IndexByte(text, '\x1b') >= 0 {
+			text = terminalColour.ReplaceAll(text, nil)
 		}
 		for bytes.HasPrefix(text, []byte(byteOrderMark)) { // also where files were joined
 			text = text[len(byteOrderMark):]

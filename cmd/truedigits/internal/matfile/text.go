@@ -48,6 +48,7 @@ func textFormat(sample []line) (string, error) {
 		return "csv", nil
 	}
 	text := bytes.TrimSpace(sample[first].text)
+	stray := slices.IndexFunc(sample, func(l line) bool { return bytes.Contains(l.text, []byte("%%MatrixMarket")) })
 	switch start := strings.ToLower(string(text[:min(len(text), 20)])); {
 	case isMarketBanner(text):
 		return "mtx", nil
@@ -55,6 +56,8 @@ func textFormat(sample []line) (string, error) {
 		return "", errors.New("it is a LIBSVM model, not data; give the training file here, and the model to svm --result")
 	case strings.HasPrefix(start, "<!doctype"), strings.HasPrefix(start, "<html"), strings.HasPrefix(start, "<?xml"):
 		return "", errors.New("it is a web page or XML, not a table; if it was downloaded, fetch the raw file")
+	case stray >= 0:
+		return "", sample[stray].errorf("a Matrix Market banner has other text before it; remove that, or give --skip-rows %d", sample[stray].number-1)
 	case startsLiteral(sample[first:]):
 		return "literal", nil
 	case looksLikeLIBSVM(sample[first:]):

@@ -3,13 +3,14 @@ package matfile
 import (
 	"archive/zip"
 	"bufio"
+	"encoding/binary"
 	"encoding/csv"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"time"
 
-	"codeberg.org/sbinet/npyio/npy"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -53,17 +54,25 @@ func WriteMatrixMarket(w io.Writer, a mat.Matrix) error {
 
 // WriteNPY writes a as a two-dimensional float64 array.
 func WriteNPY(w io.Writer, a mat.Matrix) error {
-	dense, ok := a.(*mat.Dense)
-	if !ok {
-		dense = mat.DenseCopyOf(a)
-	}
-	return writeNPY(w, dense)
+	return writeNPY(w, MatrixArray("", a))
 }
 
-func writeNPY(w io.Writer, value any) error {
+// writeNPY does without npyio, which gives an empty vector one entry and leaves the data unaligned.
+func writeNPY(w io.Writer, a Array) error {
+	shape, count := "", 1
+	for _, n := range a.Shape {
+		shape, count = shape+strconv.Itoa(n)+",", count*n
+	}
+	if count != len(a.Data) {
+		return fmt.Errorf("array %s: %s cannot have the shape %s", a.Name, counted(len(a.Data), "entry"), shapeText(a.Shape))
+	}
+	const headerBytes = 118 // the data then begin at 128
 	out := bufio.NewWriter(w)
-	if err := npy.Write(out, value); err != nil {
-		return err
+	fmt.Fprintf(out, "%s\x01\x00%c\x00%-*s\n", npyMagic, headerBytes, headerBytes-1, "{'descr': '<f8', 'fortran_order': False, 'shape': ("+shape+"), }")
+	for _, x := range a.Data {
+		if _, err := out.Write(binary.LittleEndian.AppendUint64(out.AvailableBuffer(), math.Float64bits(x))); err != nil {
+			return err
+		}
 	}
 	return out.Flush()
 }
@@ -83,22 +92,11 @@ func MatrixArray(name string, a mat.Matrix) Array {
 func WriteNPZ(w io.Writer, arrays ...Array) error {
 	archive := zip.NewWriter(w)
 	for _, a := range arrays {
-		var value any
-		switch n := len(a.Data); {
-		case len(a.Shape) == 0 && n == 1:
-			value = a.Data[0]
-		case len(a.Shape) == 1 && n == a.Shape[0]:
-			value = a.Data
-		case len(a.Shape) == 2 && n == a.Shape[0]*a.Shape[1] && n > 0:
-			value = mat.NewDense(a.Shape[0], a.Shape[1], a.Data)
-		default:
-			return fmt.Errorf("array %s: %s cannot be written with the shape %s", a.Name, counted(n, "entry"), shapeText(a.Shape))
-		}
 		member, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy", Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)})
 		if err != nil {
 			return err
 		}
-		if err := writeNPY(member, value); err != nil {
+		if err := writeNPY(member, a); err != nil {
 			return err
 		}
 	}
