@@ -1,0 +1,62 @@
+# build and test need only Go and make. docs/commands.md describes the program.
+
+GO          ?= go
+STATICCHECK ?= $(GO) run honnef.co/go/tools/cmd/staticcheck@v0.8.2
+# The packages that race tests.
+RACE        ?= ./...
+# How long each fuzz target runs.
+FUZZTIME    ?= 30s
+# How many times more cases than usual the property tests try.
+SOAK        ?= 100
+CONFORMANCE ?= ../shared/conformance/check
+VERSION     ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS   ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+.PHONY: build test lint race fuzz soak test-arm64 conformance dist clean
+
+build:
+	CGO_ENABLED=0 $(GO) build -o truedigits ./cmd/truedigits
+
+test:
+	$(GO) test ./...
+
+lint:
+	@unformatted=$$("$$($(GO) env GOROOT)/bin/gofmt" -l .) && test -z "$$unformatted" || \
+		{ echo "run gofmt -w on: $$unformatted"; exit 1; }
+	$(GO) vet ./...
+	$(STATICCHECK) ./...
+
+# The race detector needs cgo, and so a C compiler.
+race:
+	CGO_ENABLED=1 $(GO) test -race -timeout 30m $(RACE)
+
+fuzz:
+	@set -e; for package in $$($(GO) list ./...); do \
+		names=$$($(GO) test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$names" | grep '^Fuzz'); do \
+			echo "$$target in $$package"; \
+			$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
+
+soak:
+	@mkdir -p build
+	@TRUEDIGITS_SOAK=$(SOAK) $(GO) test -run TestProperty -v -count 1 -timeout 0 ./... >build/soak.log 2>&1 || \
+		{ grep -v '^=== ' build/soak.log | tail -n 60; echo "soak failed: see build/soak.log"; exit 1; }
+	@awk 'match($$0, /: [0-9]+ cases/) { total += substr($$0, RSTART + 2); print } \
+		END { print total + 0, "cases in all, none failed"; exit !total }' build/soak.log
+
+# qemu-aarch64 is in Debian's qemu-user.
+test-arm64:
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) test -exec qemu-aarch64 -timeout 30m ./linalg/...
+
+# CASES narrows the run to some prefixes: make conformance CASES="svd- eig-".
+conformance: build
+	@if [ -x "$(CONFORMANCE)" ]; then "$(CONFORMANCE)" ./truedigits $(CASES); \
+	else echo "skipped: there is no $(CONFORMANCE)"; fi
+
+dist:
+	GO="$(GO)" .ci/dist "$(VERSION)" $(PLATFORMS)
+
+clean:
+	rm -rf truedigits build dist
