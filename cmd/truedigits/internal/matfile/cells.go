@@ -10,19 +10,30 @@ const separators = ";\t| ,"
 
 // splitCells appends the cells of a record, without their quotes and the blanks around them.
 func splitCells(cells [][]byte, text []byte, delimiter byte) [][]byte {
+	if delimiter != ';' {
+		text = bytes.TrimSuffix(text, []byte(";")) // how MATLAB ends a row
+	}
 	if bytes.IndexByte(text, '"') >= 0 {
 		return splitQuoted(cells, text, delimiter)
 	}
 	if delimiter == ' ' {
 		return appendWords(cells, text)
 	}
-	for {
-		end := bytes.IndexByte(text, delimiter)
-		if end < 0 {
-			return append(cells, bytes.TrimSpace(text))
+	start := 0
+	for i, b := range text {
+		if b == delimiter {
+			cells, start = append(cells, trimmed(text[start:i])), i+1
 		}
-		cells, text = append(cells, bytes.TrimSpace(text[:end])), text[end+1:]
 	}
+	return append(cells, trimmed(text[start:]))
+}
+
+// trimmed is bytes.TrimSpace, without the call for a cell that begins and ends in visible ASCII.
+func trimmed(cell []byte) []byte {
+	if n := len(cell); n > 0 && int8(cell[0]) > ' ' && int8(cell[n-1]) > ' ' {
+		return cell
+	}
+	return bytes.TrimSpace(cell)
 }
 
 func splitQuoted(cells [][]byte, text []byte, delimiter byte) [][]byte {

@@ -83,7 +83,7 @@ func (r *reader) findColumn(c *columns, flag, value string) (int, error) {
 	case len(found) > 1:
 		return 0, fmt.Errorf("%s %s: columns %d and %d both have that name; give the number", flag, quote(value), found[0]+1, found[1]+1)
 	case c.names == nil:
-		return 0, fmt.Errorf("%s %s: no such column; they have no names, so give a number from 1 to %d", flag, quote(value), len(c.roles))
+		return 0, fmt.Errorf("%s %s: no such column; they have no names, so give a number from 1 to %d (or, for text, --header yes)", flag, quote(value), len(c.roles))
 	}
 	var names []string
 	for _, name := range c.names {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // chooseDelimiter returns the separator under which the most digits of the sample lie in cells that are numbers.
@@ -14,6 +16,7 @@ func (r *reader) chooseDelimiter(sample []line) byte {
 	if r.numbers.mark == ',' {
 		best = ';'
 	}
+	sample = withoutHeadings(sample)
 	for _, d := range []byte(separators) {
 		if digits, others := r.scoreDelimiter(sample, d); digits > most || digits == most && digits > 0 && others < fewest && best == ' ' {
 			best, most, fewest = d, digits, others
@@ -30,6 +33,19 @@ func (r *reader) chooseDelimiter(sample []line) byte {
 		}
 	}
 	return best
+}
+
+// withoutHeadings drops the lines whose numbers could mislead, as those of "Year 2019,Year 2020" would:
+// those at the top that begin with a letter or, if all do, the upper half.
+func withoutHeadings(sample []line) []line {
+	first := slices.IndexFunc(sample, func(l line) bool {
+		start, _ := utf8.DecodeRune(bytes.TrimLeft(l.text, separators+`"'`))
+		return !unicode.IsLetter(start)
+	})
+	if first < 0 || first > len(sample)/2 && len(sample) > 20 { // not on the word of one footer
+		first = len(sample) / 2
+	}
+	return sample[first:]
 }
 
 // scoreDelimiter counts, in the lines that d splits, the digits of numbers and the cells that are not numbers.

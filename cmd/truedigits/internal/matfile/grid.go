@@ -62,11 +62,12 @@ func (e *entries) set(i int, x number) {
 }
 
 func (e *entries) add(x number) {
-	e.values = append(e.values, 0)
-	if e.exact != nil {
-		e.exact = append(e.exact, nil)
+	if x.exact != nil && e.exact == nil {
+		e.exact = make([]*big.Rat, len(e.values))
 	}
-	e.set(len(e.values)-1, x)
+	if e.values = append(e.values, x.value); e.exact != nil {
+		e.exact = append(e.exact, x.exact)
+	}
 }
 
 func (e *entries) truncate(n int) {

@@ -72,11 +72,22 @@ func (r *reader) findNumberedHeader(y *layout) error {
 	default:
 		if numbered && len(names) > 2 {
 			r.warn("line %d counts 0, 1, 2 and is read as data; if it is the header that pandas writes, give --header yes", first.number)
+		} else if first.countsAfterWord() {
+			r.warn("line %d is read as data; if its numbers name the columns, give --header yes", first.number)
 		}
 		return nil
 	}
 	y.header, y.body = &first, rest
 	return nil
+}
+
+// countsAfterWord says whether r is like "country,2019,2020".
+func (r row) countsAfterWord() bool {
+	if r.width < 3 || r.kinds[0] != wordCell {
+		return false
+	}
+	start, err := strconv.Atoi(string(r.cells[1]))
+	return err == nil && countsFrom(start, r.cells[1:r.width])
 }
 
 // lacksFirstCell says whether h has one cell fewer than the rows, as R writes a header over row names.
@@ -86,6 +97,9 @@ func (y *layout) lacksFirstCell(h *row) bool {
 
 // fit rates h as the header: 0 if it cannot be, and most if it gives every column a name of its own.
 func (y *layout) fit(h *row) int {
+	if last := h.cells[h.width-1]; y.delimiter == ' ' && bytes.ContainsAny(last[len(last)-1:], "=:") {
+		return 0 // MATLAB's "A ="
+	}
 	if y.lacksFirstCell(h) {
 		return 1
 	}

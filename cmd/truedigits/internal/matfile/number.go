@@ -80,6 +80,10 @@ func scanExponent(s []byte) (exponent int, ok bool) {
 
 // parse returns the number in a cell, which may be NaN or infinite if it is spelled so.
 func (p *numberParser) parse(cell []byte) (number, error) {
+	if len(cell) == 1 && cell[0]-'0' <= 9 { // indicators and counts have the most cells for their bytes
+		p.mostDigits = max(p.mostDigits, 1)
+		return number{value: float64(cell[0] - '0')}, nil
+	}
 	if d, ok := scanDecimal(cell, p.mark); ok {
 		p.markOpen = p.markOpen && !d.hasMark
 		return p.fromDecimal(cell, d)

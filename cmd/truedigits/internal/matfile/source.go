@@ -24,10 +24,11 @@ const (
 // source is an open input, unpacked if it was compressed.
 type source struct {
 	*bufio.Reader
-	file        *os.File // nil unless the input is a regular file
-	size        int64    // of what Reader yields, or unknownSize
-	compression string
-	stored      *storedBytes
+	file         *os.File // nil unless the input is a regular file
+	size         int64    // of what Reader yields, or unknownSize
+	compression  string
+	stored       *storedBytes
+	storedBuffer *bufio.Reader // what was read ahead from stored
 }
 
 // storedBytes reads the input as it is stored, hashes it, and stops when the context ends.
@@ -122,7 +123,8 @@ func newSource(ctx context.Context, r io.Reader) (*source, error) {
 		}
 	}
 	s.stored = &storedBytes{ctx: ctx, r: r, blocks: s.file == nil, hash: sha256.New(), size: s.size}
-	s.Reader = bufio.NewReaderSize(s.stored, bufferSize)
+	s.storedBuffer = bufio.NewReaderSize(s.stored, bufferSize)
+	s.Reader = s.storedBuffer
 
 	var unpacked io.Reader
 	switch head, _ := s.Peek(10); {
@@ -181,7 +183,7 @@ func damaged(what string, cause error) error {
 
 // fraction returns how much of the input has been read, or 0 if its size is unknown.
 func (s *source) fraction() float64 {
-	return max(0, float64(s.stored.count)/float64(s.stored.size))
+	return max(0, float64(max(0, s.stored.count-int64(s.storedBuffer.Buffered())))/float64(s.stored.size))
 }
 
 // randomAccess returns the whole input for the formats that need to seek. A stream is held in memory.
