@@ -1,0 +1,246 @@
+package trajectory
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/big"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/exact"
+)
+
+// Sample is a design with its column of targets.
+type Sample struct {
+	X Design
+	Y exact.Matrix
+}
+
+// MeanSquare encloses ‖y‖²/n.
+func (s Sample) MeanSquare(prec uint) precision.Ball {
+	return s.perRow(dot(s.Y.Numerators, s.Y.Numerators), prec)
+}
+
+// LargestTarget estimates the largest |yᵢ|.
+func (s Sample) LargestTarget() precision.Bound {
+	var size entrySize
+	size.add(s.Y.Numerators)
+	return size.largest.Mul(reciprocal(s.Y.Denominator, 64).MaxAbs())
+}
+
+// perRow turns a sum of squares of the targets' numerators into a mean square.
+func (s Sample) perRow(squares precision.Ball, prec uint) precision.Ball {
+	scale := reciprocal(s.Y.Denominator, prec).Square(prec)
+	return squares.Mul(scale, prec).Div(precision.FromInt64(int64(s.X.Rows)), prec)
+}
+
+// System is a training sample with its exact Gram matrix.
+type System struct {
+	Sample
+	// With N and Y the numerators of Φ and y, these are NᵀN and NᵀY, or NNᵀ and Y if Φ is wide.
+	gram, rhs *linalg.Matrix
+	// atRest says that Φᵀy = 0, so that the path never leaves 0.
+	atRest bool
+}
+
+// Wide reports whether the Gram matrix is ΦΦᵀ.
+func (s *System) Wide() bool { return s.X.Rows < s.X.Cols }
+
+// NewSystem forms the Gram matrix, and tells progress the fraction that is done.
+func NewSystem(ctx context.Context, train Sample, progress func(float64)) (*System, error) {
+	s, x := &System{Sample: train}, train.X
+	long, short := max(x.Rows, x.Cols), min(x.Rows, x.Cols)
+	for part := range (span{0, long}).split(min(short, 1024)) {
+		var tall *linalg.Matrix
+		if s.Wide() {
+			tall, s.rhs = x.block(ctx, x.allRows(), part).T(), train.Y.Numerators
+		} else {
+			tall = x.block(ctx, part, x.allCols())
+			s.rhs = accumulate(s.rhs, linalg.Mul(ctx, tall.T(), part.rowsOf(train.Y.Numerators), linalg.Exact))
+		}
+		s.gram = accumulate(s.gram, linalg.Gram(ctx, tall, linalg.Exact))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		progress(float64(part.to) / float64(long))
+	}
+	s.atRest = s.rhs.IsZero() || s.Wide() && linalg.Mul(ctx, s.gram, s.rhs, linalg.Exact).IsZero()
+	return s, ctx.Err()
+}
+
+// ApproxGram returns a multiple of the Gram matrix in float64.
+func (s *System) ApproxGram() *mat.SymDense {
+	side, _ := s.gram.Dims()
+	if s.gram.IsZero() {
+		return mat.NewSymDense(side, nil)
+	}
+	floats, _ := leadingSlice(s.gram)
+	return mat.NewSymDense(side, floats.RawMatrix().Data)
+}
+
+// Modes is a proved decomposition of a system, without its null space.
+type Modes struct {
+	*System
+	// Lambdas are the nonzero eigenvalues σ² of the Gram matrix, largest first.
+	Lambdas []precision.Ball
+	// Bits is the precision that the eigensolver took.
+	Bits int
+
+	prec        uint
+	vectors     *linalg.Matrix   // as rows
+	projections []precision.Ball // QᵀΦᵀy, or Qᵀy if Φ is wide
+	weights     []precision.Ball // (uᵢᵀy)²/n
+	// unreached is the training error that no coefficients remove.
+	unreached precision.Ball
+}
+
+// Decompose proves the eigenvalues and vectors to o.Digits. It fails with
+// [linalg.ErrNotProved] if the rank stays open, because the path's end is not
+// continuous in a singular value at zero.
+func (s *System) Decompose(ctx context.Context, o linalg.Options) (*Modes, error) {
+	m := &Modes{System: s, prec: uint(float64(o.Digits)*math.Log2(10)) + 48}
+	if s.gram.IsZero() {
+		m.unreached = s.MeanSquare(m.prec)
+		return m, nil
+	}
+	source := linalg.RationalSource(s.gram, big.NewInt(1))
+	source.Semidefinite = true
+	if s.X.held != nil { // its entries are half as long
+		source.SameRank = func(context.Context) *linalg.Matrix { return s.X.held }
+	}
+	eigen, err := linalg.SymmetricEigen(ctx, source, o)
+	if err != nil {
+		return nil, err
+	}
+	values, err := positiveValues(eigen.Spectrum)
+	if err != nil {
+		return nil, err
+	}
+	m.Bits, m.vectors = eigen.Bits, eigen.Vectors.T().Rows(0, len(values))
+	m.project(ctx, values)
+	return m, ctx.Err()
+}
+
+// positiveValues lists the nonzero values, with one ball for all of a group.
+func positiveValues(s linalg.Spectrum) ([]precision.Ball, error) {
+	var values []precision.Ball
+	for _, g := range s.Groups {
+		value := s.Values[g.From]
+		if value.IsZero() {
+			break
+		}
+		if value.Sign() <= 0 {
+			return nil, fmt.Errorf("%w: at %d bits, %d singular values are neither proved zero nor told from zero, and the solution depends on which",
+				linalg.ErrNotProved, s.Bits, g.To-g.From)
+		}
+		for range g.To - g.From {
+			values = append(values, value)
+		}
+	}
+	return values, nil
+}
+
+// project expands y in the modes, given the eigenvalues of the numerators' Gram matrix.
+func (m *Modes) project(ctx context.Context, values []precision.Ball) {
+	prec, n := m.prec, precision.FromInt64(int64(m.X.Rows))
+	raw := linalg.Mul(ctx, m.vectors, m.rhs, int(prec))
+	xScale, scale := reciprocal(m.X.denominator, prec), reciprocal(m.Y.Denominator, prec)
+	if !m.Wide() {
+		scale = scale.Mul(xScale, prec)
+	}
+	solution := make([]precision.Ball, len(values))
+	for i, value := range values {
+		var p precision.Ball
+		if !m.atRest {
+			p = raw.At(i, 0)
+		}
+		solution[i] = p.Div(value, prec)
+		lambda, p := value.Mul(xScale.Square(prec), prec), p.Mul(scale, prec)
+		weight := p.Square(prec).Div(n, prec)
+		if !m.Wide() {
+			weight = weight.Div(lambda, prec)
+		}
+		m.Lambdas, m.projections, m.weights = append(m.Lambdas, lambda), append(m.projections, p), append(m.weights, weight)
+	}
+	if len(values) < m.X.Rows {
+		z := linalg.Mul(ctx, m.vectors.T(), m.column(solution), int(prec))
+		m.unreached = m.perRow(m.leastResidual(ctx, z, values[0].MaxAbs()), prec)
+	}
+}
+
+// column holds f(Λ)·p, given the balls f(λᵢ)·pᵢ. Within a group the errors of f
+// and of p need not line up entry by entry, which costs at most a factor √2.
+func (m *Modes) column(entries []precision.Ball) *linalg.Matrix {
+	c := linalg.Column(entries, int(m.prec))
+	return c.Widen(c.Radius())
+}
+
+// leastResidual encloses min ‖Na − Y‖², given a ball z around gram⁺·rhs and a bound
+// on the largest eigenvalue. The least residual is orthogonal to the range, so by
+// Pythagoras the exact residual of z's midpoint is off only to second order.
+func (m *Modes) leastResidual(ctx context.Context, z *linalg.Matrix, largest precision.Bound) precision.Ball {
+	y, mid := m.Y.Numerators, z.Mid()
+	gap := linalg.Sub(linalg.Mul(ctx, m.gram, mid, linalg.Exact), m.rhs)
+	excess := largest.Mul(z.Radius()).Mul(z.Radius())
+	if m.Wide() {
+		return widenUnlessZero(dot(gap, gap), excess.Mul(largest))
+	}
+	// ‖Nz − Y‖² = YᵀY + zᵀ(NᵀNz − 2NᵀY), as one exact sum.
+	return widenUnlessZero(dot(linalg.Stack(y, mid), linalg.Stack(y, linalg.Sub(gap, m.rhs))), excess)
+}
+
+// widenUnlessZero widens an upper bound on a square, unless that proves it zero.
+func widenUnlessZero(x precision.Ball, r precision.Bound) precision.Ball {
+	if x.IsZero() {
+		return x
+	}
+	return x.Widen(r)
+}
+
+// Rank is the exact rank of Φ.
+func (m *Modes) Rank() int { return len(m.Lambdas) }
+
+// Sigmas encloses the min(n, m) singular values.
+func (m *Modes) Sigmas() []precision.Ball {
+	sigmas := make([]precision.Ball, min(m.X.Rows, m.X.Cols))
+	for i, lambda := range m.Lambdas {
+		sigmas[i] = lambda.Sqrt(m.prec)
+	}
+	return sigmas
+}
+
+// Above counts the singular values above rcond·σ₁, by their midpoints.
+func (m *Modes) Above(rcond float64) int {
+	for i, lambda := range m.Lambdas {
+		cut := precision.FromFloat64(rcond).Square(m.prec).Mul(m.Lambdas[0], m.prec)
+		if lambda.Mid().Cmp(cut.Mid()) <= 0 {
+			return i
+		}
+	}
+	return m.Rank()
+}
+
+// AboveRounding estimates how many leading singular values exceed what a relative
+// error of unit in each entry could make. To first order that moves σᵢ by at most
+// unit·Σⱼ|qᵢⱼ|·‖φⱼ‖, over the columns φⱼ (rows, if Φ is wide), whatever their scales.
+func (m *Modes) AboveRounding(unit float64) int {
+	side, _ := m.gram.Dims()
+	scale := reciprocal(m.X.denominator, 64).MaxAbs().Mul(precision.BoundOf(unit))
+	norms := make([]precision.Bound, side)
+	for j := range norms {
+		norms[j] = m.gram.At(j, j).MaxAbs().Sqrt().Mul(scale)
+	}
+	for i := m.Above(unit * float64(side)); i < m.Rank(); i++ {
+		var noise precision.Bound
+		for j, norm := range norms {
+			noise = noise.Add(m.vectors.At(i, j).MinAbs().Mul(norm))
+		}
+		if m.Lambdas[i].MaxAbs().Sqrt().Less(noise) && (i == 0 || !m.Lambdas[i].Overlaps(m.Lambdas[i-1])) {
+			return i
+		}
+	}
+	return m.Rank()
+}
