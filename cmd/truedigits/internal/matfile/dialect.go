@@ -22,6 +22,13 @@ func (r *reader) chooseDelimiter(sample []line) byte {
 			best, most, fewest = d, digits, others
 		}
 	}
+	if best == ' ' { // spaces that only take numbers out of text, as in "row 7,1.5", are no separator
+		for _, d := range []byte(";\t|,") {
+			if digits, others := r.scoreDelimiter(sample, d); digits > 0 && others <= fewest && sameWidth(sample, d) {
+				return d
+			}
+		}
+	}
 	// Tabs may only align, and spaces may belong to the cells between tabs: the rows' widths tell.
 	if best == '\t' || best == ' ' {
 		sample = slices.DeleteFunc(slices.Clone(sample), func(l line) bool { return bytes.IndexByte(bytes.TrimSpace(l.text), '\t') < 0 })

@@ -103,7 +103,7 @@ func (p profile) countAbove(rows []row) int {
 	for i, r := range rows {
 		beginsWithText := r.kinds[r.start()] >= mangledCell
 		switch beforeHeader := i < header; {
-		case header >= 0 && i > header && r.width == 1 && p.width > 1: // too little for a row of units
+		case header >= 0 && i > header && r.width == 1 && p.width > 1 && len(r.cells) >= p.width: // too little for a row of units
 			return i
 		case p.isHeading(r):
 		case beginsWithText && r.width == r.start()+1 && p.width > r.width && (header < 0 || beforeHeader): // a title
