@@ -39,7 +39,8 @@ type FlowOptions struct {
 	Modes int
 }
 
-// RandomFeatures describes Φᵢⱼ = act(xᵢ·bⱼ), with the bⱼ uniform on the unit sphere.
+// RandomFeatures describes Φᵢⱼ = act(xᵢ·bⱼ), with the bⱼ uniform on the unit
+// sphere and then rounded to multiples of 2⁻²⁰.
 type RandomFeatures struct {
 	// Kind is "relu" for max(z, 0), or "indicator" for 1{z > 0}.
 	Kind string `json:"kind"`

@@ -144,7 +144,7 @@ func (c Coefficients) predict(ctx context.Context, x Design, rows span, seen fun
 		a := c.block(ctx, cols)
 		var parts []*linalg.Matrix
 		for part := range rows.split(cols.size()) {
-			block := x.block(ctx, part, cols)
+			block := x.block(part, cols)
 			if ctx.Err() != nil {
 				return nil
 			}

@@ -17,7 +17,7 @@ type Design struct {
 	Rows, Cols  int
 	denominator *big.Int
 	held        *linalg.Matrix // the numerators, or nil
-	generate    func(ctx context.Context, rows, cols span) *linalg.Matrix
+	generate    func(rows, cols span) *linalg.Matrix
 }
 
 // Held returns the design with the entries of m.
@@ -51,11 +51,11 @@ func (d Design) allRows() span { return span{0, d.Rows} }
 func (d Design) allCols() span { return span{0, d.Cols} }
 
 // block returns some of the numerators.
-func (d Design) block(ctx context.Context, rows, cols span) *linalg.Matrix {
+func (d Design) block(rows, cols span) *linalg.Matrix {
 	if d.held != nil {
 		return cols.colsOf(rows.rowsOf(d.held))
 	}
-	return d.generate(ctx, rows, cols)
+	return d.generate(rows, cols)
 }
 
 // Floats returns Φ to within about one unit in the last place of each entry.
@@ -65,7 +65,7 @@ func (d Design) Floats(ctx context.Context) *mat.Dense {
 		if ctx.Err() != nil {
 			break
 		}
-		block := d.block(ctx, rows, d.allCols())
+		block := d.block(rows, d.allCols())
 		if d.denominator.BitLen() > 1 {
 			block = block.ScaleRows([]precision.Ball{reciprocal(d.denominator, 64)}, linalg.Exact)
 		}

@@ -1,9 +1,15 @@
 package trajectory
 
+// Random features are made exactly, yet in float64 arithmetic. The directions are
+// short integers, and the points are cut into slices so short that no product of a
+// slice with a direction rounds, in whatever order it is summed.
+
 import (
 	"context"
+	"math"
 	"math/big"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
@@ -12,103 +18,121 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/testmatrix"
 )
 
-// heldBlocks is how many blocks of generated features are kept instead of made again.
-const heldBlocks = 4
+const (
+	// DirectionBits is how many binary places of a direction count.
+	DirectionBits = 20
+	// heldBlocks is how many blocks of features are kept instead of made again.
+	heldBlocks = 4
+)
 
 // Features returns the design act(xᵢ·bⱼ), with exact dot products. The rows of
-// points are the xᵢ, and those of directions the bⱼ.
+// points are the xᵢ. The rows of directions, which are unit vectors, are rounded
+// to DirectionBits to give the bⱼ.
 func Features(ctx context.Context, points exact.Matrix, directions *mat.Dense, act testmatrix.Activation) Design {
-	n, dim := points.Numerators.Dims()
+	n, _ := points.Numerators.Dims()
 	m, _ := directions.Dims()
-	d := Design{Rows: n, Cols: m, denominator: points.Denominator}
-	activate := positivePart
+	f := newFeatures(points.Numerators, directions)
+	d := Design{Rows: n, Cols: m, denominator: points.Denominator, generate: f.relu}
 	if act == testmatrix.Indicator {
-		d.denominator, activate = big.NewInt(1), positives
+		d.denominator, d.generate = big.NewInt(1), f.indicator
 	}
-	d.generate = func(ctx context.Context, rows, cols span) *linalg.Matrix {
-		b := linalg.FromFloats(directions.Slice(cols.from, cols.to, 0, dim), linalg.Exact)
-		products := linalg.Mul(ctx, rows.rowsOf(points.Numerators), b.T(), linalg.Exact)
+	if n > heldBlocks*blockEntries/m {
+		return d
+	}
+	var parts []*linalg.Matrix
+	for rows := range d.allRows().split(m) {
 		if ctx.Err() != nil {
-			return products
+			return d
 		}
-		return activate(products)
+		parts = append(parts, d.generate(rows, d.allCols()))
 	}
-	if n <= heldBlocks*blockEntries/m {
-		var parts []*linalg.Matrix
-		for rows := range d.allRows().split(m) {
-			parts = append(parts, d.generate(ctx, rows, d.allCols()))
-		}
-		d.held = linalg.Stack(parts...)
-	}
+	d.held = linalg.Stack(parts...)
 	return d
 }
 
+// features holds the points as Σ slices[s]·2^(top − (s+1)·width), and the
+// directions as columns in units of 2^−DirectionBits. All entries are integers.
+type features struct {
+	slices     []*mat.Dense
+	top, width int
+	directions *mat.Dense
+}
+
+func newFeatures(points *linalg.Matrix, directions *mat.Dense) features {
+	f := features{directions: new(mat.Dense)}
+	f.directions.Apply(func(_, _ int, b float64) float64 { return math.Round(b * (1 << DirectionBits)) }, directions.T())
+	_, sumBits := math.Frexp(mat.Norm(f.directions, 1))
+	f.width = 53 - sumBits
+	if !points.IsZero() {
+		leading, exp := leadingSlice(points)
+		_, top := math.Frexp(floats.Norm(leading.RawMatrix().Data, math.Inf(1)))
+		f.top = exp + top
+	}
+	for rest := points; len(f.slices) == 0 || !rest.IsZero(); {
+		unit := f.unit(len(f.slices))
+		slice := rest.Scale(-unit).ApproxFloats()
+		slice.Apply(func(_, _ int, x float64) float64 { return math.Round(x) }, slice)
+		f.slices, rest = append(f.slices, slice), linalg.Sub(rest, fromSlice(slice, unit))
+	}
+	return f
+}
+
+func (f features) unit(slice int) int { return f.top - (slice+1)*f.width }
+
+// products returns each slice's exact products with the directions, and a matrix
+// with the signs of the whole dot products.
+func (f features) products(rows, cols span) (parts []*mat.Dense, signs *mat.Dense) {
+	dim, _ := f.directions.Dims()
+	signs = mat.NewDense(rows.size(), cols.size(), nil)
+	sums, radix := signs.RawMatrix().Data, math.Ldexp(1, f.width)
+	for _, slice := range f.slices {
+		part := new(mat.Dense)
+		part.Mul(slice.Slice(rows.from, rows.to, 0, dim), f.directions.Slice(0, dim, cols.from, cols.to))
+		// Horner's rule. Each term is below 2⁵³, so a sum that reaches 2⁵³ keeps its
+		// sign for good, and a smaller one is exact.
+		for k, term := range part.RawMatrix().Data {
+			if math.Abs(sums[k]) < 1<<53 {
+				sums[k] = sums[k]*radix + term
+			}
+		}
+		parts = append(parts, part)
+	}
+	return parts, signs
+}
+
+func (f features) relu(rows, cols span) (sum *linalg.Matrix) {
+	parts, signs := f.products(rows, cols)
+	sums := signs.RawMatrix().Data
+	for s, part := range parts {
+		entries := part.RawMatrix().Data
+		for k, sign := range sums {
+			entries[k] *= step(sign)
+		}
+		sum = accumulate(sum, fromSlice(part, f.unit(s)-DirectionBits))
+	}
+	return sum
+}
+
+func (f features) indicator(rows, cols span) *linalg.Matrix {
+	_, signs := f.products(rows, cols)
+	entries := signs.RawMatrix().Data
+	for k, sign := range entries {
+		entries[k] = step(sign)
+	}
+	return fromSlice(signs, 0)
+}
+
+// step is 1 for a positive integer and 0 for any other, without a branch.
+func step(integer float64) float64 { return min(max(integer, 0), 1) }
+
 // leadingSlice returns floats and an exponent such that floats·2^exp is near z.
-// An entry has the sign of z's, or is zero.
-func leadingSlice(z *linalg.Matrix) (floats *mat.Dense, exp int) {
+func leadingSlice(z *linalg.Matrix) (leading *mat.Dense, exp int) {
 	exp = z.Norm().Exp()
 	return z.Scale(-exp).ApproxFloats(), exp
 }
 
-func fromSlice(floats *mat.Dense, exp int) *linalg.Matrix {
-	return linalg.FromFloats(floats, linalg.Exact).Scale(exp)
-}
-
-// peel writes the exact z as a sum of float64 slices, and shows each to visit with
-// the signs that are known by then: an entry's first nonzero slice has its sign.
-// visit may change the slice. peel returns the signs of all entries.
-func peel(z *linalg.Matrix, visit func(slice *mat.Dense, exp int, signs []int8)) []int8 {
-	rows, cols := z.Dims()
-	signs := make([]int8, rows*cols)
-	for !z.IsZero() {
-		slice, exp := leadingSlice(z)
-		unknown := 0
-		for k, x := range slice.RawMatrix().Data {
-			switch {
-			case signs[k] != 0:
-			case x > 0:
-				signs[k] = 1
-			case x < 0:
-				signs[k] = -1
-			default:
-				unknown++
-			}
-		}
-		if visit == nil && unknown == 0 {
-			break
-		}
-		z = linalg.Sub(z, fromSlice(slice, exp))
-		if visit != nil {
-			visit(slice, exp, signs)
-		}
-	}
-	return signs
-}
-
-// positivePart returns max(z, 0) for an exact z, entry by entry.
-func positivePart(z *linalg.Matrix) *linalg.Matrix {
-	if z.IsZero() {
-		return z
-	}
-	var sum *linalg.Matrix
-	peel(z, func(slice *mat.Dense, exp int, signs []int8) {
-		entries := slice.RawMatrix().Data
-		for k, sign := range signs {
-			entries[k] *= float64(max(sign, 0))
-		}
-		sum = accumulate(sum, fromSlice(slice, exp))
-	})
-	return sum
-}
-
-// positives returns 1 where the exact z is positive, and 0 elsewhere.
-func positives(z *linalg.Matrix) *linalg.Matrix {
-	rows, cols := z.Dims()
-	entries := make([]float64, rows*cols)
-	for k, sign := range peel(z, nil) {
-		entries[k] = float64(max(sign, 0))
-	}
-	return fromSlice(mat.NewDense(rows, cols, entries), 0)
+func fromSlice(slice *mat.Dense, exp int) *linalg.Matrix {
+	return linalg.FromFloats(slice, linalg.Exact).Scale(exp)
 }
 
 // WithConstant returns m with a first or a last column of ones.

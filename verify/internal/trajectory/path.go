@@ -115,7 +115,7 @@ func (m *Modes) synthesize(ctx context.Context, expansions []*linalg.Matrix) Coe
 	}
 	short = short.ScaleRows([]precision.Ball{reciprocal(m.X.denominator, m.prec)}, bits)
 	c.block = func(ctx context.Context, cols span) *linalg.Matrix {
-		return linalg.Mul(ctx, short, m.X.block(ctx, m.X.allRows(), cols), bits)
+		return linalg.Mul(ctx, short, m.X.block(m.X.allRows(), cols), bits)
 	}
 	return c
 }

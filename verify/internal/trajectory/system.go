@@ -56,9 +56,9 @@ func NewSystem(ctx context.Context, train Sample, progress func(float64)) (*Syst
 	for part := range (span{0, long}).split(min(short, 1024)) {
 		var tall *linalg.Matrix
 		if s.Wide() {
-			tall, s.rhs = x.block(ctx, x.allRows(), part).T(), train.Y.Numerators
+			tall, s.rhs = x.block(x.allRows(), part).T(), train.Y.Numerators
 		} else {
-			tall = x.block(ctx, part, x.allCols())
+			tall = x.block(part, x.allCols())
 			s.rhs = accumulate(s.rhs, linalg.Mul(ctx, tall.T(), part.rowsOf(train.Y.Numerators), linalg.Exact))
 		}
 		s.gram = accumulate(s.gram, linalg.Gram(ctx, tall, linalg.Exact))
