@@ -1,11 +1,11 @@
 package matfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/truedigits/truedigits/precision"
 )
@@ -121,13 +121,17 @@ func (p *numberParser) fromDecimal(text []byte, d decimal) (number, error) {
 		}
 		return number{value: x}, nil
 	}
-	if p.mark == ',' || p.Exact || len(text) > 32 {
-		return p.fromPlain(strings.Replace(string(text), ",", ".", 1), d.digits > 0)
+	var scratch [32]byte // keeps an ordinary number off the heap
+	plain := append(scratch[:0], text...)
+	if p.mark == ',' && d.hasMark {
+		plain[bytes.IndexByte(plain, ',')] = '.'
 	}
-	if x, err := strconv.ParseFloat(string(text), 64); err == nil && (x != 0 || d.digits == 0) {
-		return number{value: x}, nil
+	if !p.Exact && len(plain) <= len(scratch) {
+		if x, err := strconv.ParseFloat(string(plain), 64); err == nil && (x != 0 || d.digits == 0) {
+			return number{value: x}, nil
+		}
 	}
-	return p.fromPlain(string(text), true)
+	return p.fromPlain(string(plain), d.digits > 0)
 }
 
 // fromPlain converts a decimal or hexadecimal number, or a fraction, whose size has been checked.
