@@ -70,6 +70,21 @@ func TestSpectrumSays(t *testing.T) {
 		"no route": {func(s *verify.Spectrum) { s.Routes = nil }, []string{"No route gave an answer"}, nil},
 		"own values": {addResult, []string{"result 5 of its 5 (values only)", "Not checked in result: the vectors."},
 			[]string{"np.savez", "Remedy"}},
+		"rounded input": {func(s *verify.Spectrum) {
+			exact := slices.Clone(s.Reference.Values)
+			exact[11].Mid = "8.3e-25"
+			s.Rounding = &verify.Rounding{Exact: exact, Stored: s.Reference.Values, RelErrors: make([]verify.Number, 12), TrustedValues: 8}
+			s.Rounding.RelErrors[11] = 119
+		}, []string{"only 8 leading values", "σ12 from 8.3e-25 to 1.0e-22"}, nil},
+		"pca": {func(s *verify.Spectrum) {
+			s.Audit, s.Standardized, s.Routes = "pca", true, append(s.Routes, s.Routes[1])
+			s.Routes[2].Name, s.Reference.ExplainedRatio = "gram-onepass", []verify.Number{0.9999, 1e-4, 1e-8}
+		}, []string{"standardised", "gram-onepass 4.", "100.0%", "1.0e-6%", "m.singular_values_"}, nil},
+		"kpca": {func(s *verify.Spectrum) {
+			asEig(s, "positive definite", "+")
+			s.Audit, s.Kernel = "kpca", &verify.KernelInfo{Name: "rbf", Gamma: 0.5, Coef0: undefined, Degree: undefined}
+			s.Routes[0].Cause, s.Reference.Sigmas = verify.CauseForming, s.Reference.Values[:1]
+		}, []string{"rbf kernel γ=0.5 not centred", "true λ √λ", "forming the kernel matrix", "m.eigenvalues_"}, []string{"degree"}},
 		"gate": {func(s *verify.Spectrum) {
 			s.Gates = []verify.Gate{{Name: "min-digits", Limit: 6, Route: "svd", Verdict: verify.Fail, Detail: "σ7 has 3.9 digits"}}
 		}, []string{"FAIL: --min-digits 6 on svd: σ7 has 3.9 digits."}, nil},
