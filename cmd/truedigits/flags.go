@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -96,14 +95,10 @@ func (f *flagSet) parse(words []string) ([]string, error) {
 		if value == "" || strings.HasPrefix(value, "--") {
 			return missingValue(flag)
 		}
-		err := all.Set(flag.Name, value)
-		if err == nil {
-			return nil
+		if err := all.Set(flag.Name, value); err != nil {
+			return fmt.Errorf("--%s %s: %w", flag.Name, value, errors.Unwrap(err))
 		}
-		if err = errors.Unwrap(err); errors.Is(err, strconv.ErrSyntax) || errors.Is(err, strconv.ErrRange) {
-			err = errors.New(expectation(flag.Value.Type()))
-		}
-		return fmt.Errorf("--%s %s: %w", flag.Name, value, err)
+		return nil
 	})
 	if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
 		return nil, missingValue(missing.GetFlag())
@@ -115,21 +110,7 @@ func (f *flagSet) parse(words []string) ([]string, error) {
 }
 
 func missingValue(flag *pflag.Flag) error {
-	help := flagHelp(flag)
-	return fmt.Errorf("--%s needs a value: %s", flag.Name, help.meaning)
-}
-
-// expectation says what a flag of one of pflag's types takes.
-func expectation(flagType string) string {
-	switch {
-	case flagType == "bool":
-		return "this flag takes no value"
-	case strings.HasPrefix(flagType, "uint"):
-		return "give a whole number that is not negative"
-	case strings.HasPrefix(flagType, "int"):
-		return "give a whole number"
-	}
-	return "give a number"
+	return fmt.Errorf("--%s needs a value: %s", flag.Name, flagHelp(flag).meaning)
 }
 
 func (f *flagSet) unknownFlag(name, shorthands string) error {
@@ -143,10 +124,11 @@ func (f *flagSet) unknownFlag(name, shorthands string) error {
 			owners = append(owners, cmd.name)
 		}
 	}
-	if len(owners) > 0 {
+	meant := closest(name, flagNames(f.merged()))
+	if len(owners) > 0 && !strings.HasPrefix(meant, name) {
 		return fmt.Errorf("%s does not apply to %s; it is a flag of %s", typed, f.command, joinWords(owners, "and"))
 	}
-	if meant := closest(name, flagNames(f.merged())); meant != "" {
+	if meant != "" {
 		return fmt.Errorf("unknown flag %s; did you mean --%s?", typed, meant)
 	}
 	return fmt.Errorf("unknown flag %s; see '%s %s --help'", typed, program, f.command)

@@ -9,7 +9,7 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-const groupKernel = "Kernel"
+const groupKernel = "Choosing the kernel"
 
 // kernels lists each kernel with the flags that it takes.
 var kernels = []struct {
