@@ -1,5 +1,7 @@
 package verify
 
+import "context"
+
 // Spectrum holds the findings of the audits svd, eig, pca and kpca.
 type Spectrum struct {
 	Header
@@ -16,7 +18,7 @@ type Spectrum struct {
 	// Remedies are changes that were run on this input because a route lost components.
 	Remedies []Remedy `json:"remedies,omitempty"`
 
-	factors func() (*Factors, error)
+	factors func(context.Context) (*Factors, error)
 }
 
 // KernelInfo records a kernel as it was used. Parameters that it lacks are null.

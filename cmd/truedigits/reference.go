@@ -33,7 +33,7 @@ func (s *spectrumAudit) saveReference(ctx context.Context, c *call, findings *ve
 		return nil
 	}
 	c.progress.begin("saving the reference")
-	factors, err := findings.Factors()
+	factors, err := findings.Factors(ctx)
 	if err != nil {
 		return fmt.Errorf("--save-reference: %w", err)
 	}
