@@ -13,6 +13,10 @@ import (
 // commands lists the commands in the order of the help.
 func commands() []command {
 	return []command{
+		svdCommand(),
+		eigCommand(),
+		pcaCommand(),
+		kpcaCommand(),
 		genCommand(),
 		reportCommand(),
 		helpCommand(),
