@@ -49,7 +49,7 @@ func (k Kernel) Pairs(ctx context.Context, x, z exact.Matrix) *Pairs {
 		p.slope = precision.FromInt(product(k.Gamma.Num(), k.Coef0.Denom()), 0)
 		p.offset = precision.FromInt(product(k.Coef0.Num(), k.Gamma.Denom(), p.denominator), 0)
 		p.baseDenominator = product(k.Gamma.Denom(), k.Coef0.Denom(), p.denominator)
-	case Linear:
+	default:
 		p.slope, p.baseDenominator, p.kernel.Degree = precision.FromInt64(1), p.denominator, 1
 	}
 	return p
@@ -141,7 +141,8 @@ func (p *Pairs) Denominator() *big.Int {
 	return new(big.Int).Exp(p.baseDenominator, big.NewInt(int64(p.kernel.Degree)), nil)
 }
 
-// ExactBits estimates how many bits the exact entries of a rational kernel span.
+// ExactBits estimates how many bits the exact entries of a rational kernel span;
+// for another kernel, those of its argument.
 func (p *Pairs) ExactBits() float64 {
 	top, bottom := 0, 0
 	for _, square := range append(p.xSquares[:p.rows:p.rows], p.zSquares...) {
@@ -151,5 +152,5 @@ func (p *Pairs) ExactBits() float64 {
 		}
 	}
 	top = max(top, p.offset.MaxAbs().Exp(), p.baseDenominator.BitLen())
-	return math.Ceil(float64(top-bottom+1) * float64(p.kernel.Degree))
+	return math.Ceil(float64(top-bottom+1) * float64(max(p.kernel.Degree, 1)))
 }

@@ -1,0 +1,162 @@
+package svm
+
+// Proofs that a problem is ill-posed: unbounded, or not convex.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/verify/internal/kernel"
+)
+
+// ErrNotSeparable says that a hard margin is proved not to exist.
+var ErrNotSeparable = errors.New("the classes are not separable with this kernel, so there is no hard margin")
+
+// conflict finds two equal points with different labels.
+func (d *dual) conflict(variableOf []int) error {
+	first := map[int]int{}
+	for i, v := range variableOf {
+		j, seen := first[d.vars[v].site]
+		if !seen {
+			first[d.vars[v].site] = i
+		} else if variableOf[j] != v {
+			return fmt.Errorf("%w (points %d and %d are equal, but their labels differ)", ErrNotSeparable, j+1, i+1)
+		}
+	}
+	return nil
+}
+
+// isRay proves the hard-margin problem unbounded. It writes the last point of a
+// set as an affine combination of the others in feature space, which gives a δ with
+// Σδ = 0 and Σδφ(x) = 0, so that Σδf(x) = 0 for every model. If yδ ≥ 0 and
+// Σδ·target > 0, no model has y·f ≥ y·target at all these points.
+func (d *dual) isRay(ctx context.Context, set []int, bits int) bool {
+	last, basis := set[len(set)-1], slices.Sorted(slices.Values(set[:len(set)-1]))
+	signs := d.spannedSigns(ctx, basis, last, bits)
+	if signs == nil && d.exactSeconds(len(set), 0) < mostExactSeconds {
+		signs = d.exactSigns(ctx, basis, last)
+	}
+	if signs == nil || ctx.Err() != nil {
+		return false
+	}
+	gains := d.vars[last].target != 0
+	for k, i := range basis {
+		sign := -d.vars[last].y * signs[k]
+		if sign == -d.vars[i].y {
+			return false
+		}
+		gains = gains || sign*d.vars[i].target > 0
+	}
+	return gains
+}
+
+// spannedSigns returns the signs of the combination if the basis is large enough
+// to span the feature space, and if balls decide them.
+func (d *dual) spannedSigns(ctx context.Context, basis []int, last, bits int) []int {
+	if len(basis) != d.mostIndependent() {
+		return nil
+	}
+	k, exp := d.gram(bits), d.scale.Exp()
+	inverse, err := linalg.Invert(ctx, k.bordered(ctx, basis, exp), bits)
+	if err != nil {
+		return nil
+	}
+	right := append(mapped(basis, func(i int) ball { return k.entry(i, last) }), one.Scale(exp))
+	u, signs := inverse.Solve(ctx, linalg.Column(right, bits), bits), make([]int, len(basis))
+	for row := range signs {
+		if signs[row] = u.At(row, 0).Sign(); signs[row] == 0 {
+			return nil
+		}
+	}
+	return signs
+}
+
+// exactSigns returns the signs of the combination, or nil if there is none.
+func (d *dual) exactSigns(ctx context.Context, basis []int, last int) []int {
+	k := d.skeleton(ctx)
+	if k == nil {
+		return nil
+	}
+	entry := func(i int) *big.Rat { return new(big.Rat).Quo(ratOf(k.numerators.entry(i, last)), k.denominator) }
+	column := mapped(basis, entry)
+	u := k.solveBordered(ctx, basis, column, whole(1))
+	if u == nil {
+		return nil
+	}
+	// The squared distance from the last point to the basis's affine span.
+	distance := new(big.Rat).Sub(entry(last), u[len(basis)])
+	for row := range basis {
+		distance.Sub(distance, new(big.Rat).Mul(u[row], column[row]))
+	}
+	if distance.Sign() != 0 {
+		return nil
+	}
+	return mapped(u[:len(basis)], (*big.Rat).Sign)
+}
+
+// checkConvex proves K semidefinite on Σβ = 0, as the certificates assume. It tries
+// small subsets first, because one that is indefinite settles the matter.
+func (d *dual) checkConvex(ctx context.Context, limits Limits) error {
+	if d.kernel.Semidefinite() || d.kernel.Name == kernel.Poly && d.kernel.Degree == 1 {
+		return nil
+	}
+	var points []int // one of each site
+	for i, v := range d.vars {
+		if v.site == len(points) {
+			points = append(points, i)
+		}
+	}
+	negative := func(x ball) bool { return x.Sign() < 0 }
+	doubtful := func(x ball) bool { return x.Sign() == 0 && !x.IsZero() }
+	for size := 16; len(points) > 1; size *= 4 {
+		e, err := linalg.SymmetricEigen(ctx, d.anchored(points[:min(size, len(points))]), linalg.Options{
+			Digits: 1, MaxBits: limits.MaxBits, Accept: func(values []ball) bool { return slices.ContainsFunc(values, negative) },
+		})
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err == nil && slices.ContainsFunc(e.Values, negative):
+			return notProved("the kernel is indefinite on these points, so the problem is non-convex and a solver may stop at any local optimum; " +
+				"use a semidefinite kernel such as rbf")
+		case size < len(points):
+		case err != nil || slices.ContainsFunc(e.Values, doubtful):
+			return notProved("the kernel may be indefinite on these points, so the problem may be non-convex")
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+// anchored is K on the differences between the first point and each other one.
+func (d *dual) anchored(points []int) linalg.Source {
+	n := len(points) - 1
+	build := func(ctx context.Context, bits int, entry func(i, j int) ball) *linalg.Matrix {
+		k := linalg.FromBalls(n+1, n+1, bits, func(i, j int) ball {
+			if ctx.Err() != nil {
+				return unknown
+			}
+			return entry(points[i], points[j])
+		})
+		differences := func(m *linalg.Matrix) *linalg.Matrix { return linalg.Sub(m.Rows(1, n+1), m.Pick(make([]int, n))) }
+		return differences(differences(k).T())
+	}
+	s := linalg.Source{Rows: n, Cols: n, Enclose: func(ctx context.Context, bits int) *linalg.Matrix {
+		return build(ctx, bits, d.pairs.Entries(bits))
+	}}
+	if d.kernel.Rational() && d.exactSeconds(0, n) < mostExactSeconds {
+		s.SameRank = func(ctx context.Context) *linalg.Matrix { return build(ctx, linalg.Exact, d.pairs.Numerator) }
+	}
+	return s
+}
+
+// NotProvedError says why there is no reference. It wraps [linalg.ErrNotProved].
+type NotProvedError struct{ Reason string }
+
+func notProved(reason string) error     { return &NotProvedError{reason} }
+func (e *NotProvedError) Error() string { return e.Unwrap().Error() + ": " + e.Reason }
+func (e *NotProvedError) Unwrap() error { return linalg.ErrNotProved }
