@@ -86,7 +86,7 @@ func savedReports(t testing.TB) map[string]string {
 	t.Helper()
 	paths, err := filepath.Glob("testdata/*.json")
 	must(t, err)
-	saved := map[string]string{"made-up": report(t, madeUp(12), JSON, Options{})}
+	saved := map[string]string{}
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		must(t, err)

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/xml"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -132,6 +133,35 @@ func TestSavedReports(t *testing.T) {
 			t.Errorf("the CSV has %d rows", rows)
 		}
 	})
+}
+
+func TestEveryAuditHasASavedReport(t *testing.T) {
+	missing := maps.Clone(audits)
+	for _, text := range savedReports(t) {
+		delete(missing, read(t, text).Head().Audit)
+	}
+	for name := range missing {
+		t.Errorf("testdata has no saved report of %s", name)
+	}
+}
+
+// The words for the faults that users report most, on real audits.
+func TestSavedReportsNameCauseAndRemedy(t *testing.T) {
+	saved := savedReports(t)
+	for name, phrases := range map[string][]string{
+		"svd":          {"gram loses digits in factoring the Gram matrix. Remedy: use the svd route", "Storing it in float64"},
+		"pca":          {"gram-onepass loses digits in forming the Gram matrix. Remedy: use the svd route", "89.8%"},
+		"kpca":         {"forming the kernel matrix. Remedy: use the gram-differences route", "made indefinite by rounding in gram."},
+		"kpca-sigmoid": {"really indefinite, not by rounding: 3 proved negative"},
+		"kpca-flat":    {"ill-conditioned: gram is not at fault. Remedy: use the proved reference", "rank is 15 of 16"},
+	} {
+		text := prose(t, read(t, saved[name]))
+		for _, phrase := range phrases {
+			if !strings.Contains(text, phrase) {
+				t.Errorf("%s does not say %q in\n%s", name, phrase, text)
+			}
+		}
+	}
 }
 
 func TestNamesStayText(t *testing.T) {

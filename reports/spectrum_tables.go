@@ -252,24 +252,23 @@ func (s spectrum) remedies() table {
 	return t
 }
 
-// outcome compares a remedy with the routes that lost components.
+// outcome compares a remedy with the routes that failed or lost components.
 func (s spectrum) outcome(remedy verify.Remedy) cell {
 	var beaten []string
-	for _, r := range s.answered {
-		if lostSome(r) && remedy.TrustedComponents > r.TrustedComponents {
+	for _, r := range s.Routes {
+		if (lostSome(r) || r.Error != "") && remedy.TrustedComponents > r.TrustedComponents {
 			beaten = append(beaten, r.Name)
 		}
 	}
-	c := cell{"beats " + list(beaten), good}
-	if len(beaten) == 0 {
-		c = cell{text: "no gain"}
-	} else if len(beaten) > 1 && len(beaten) == len(s.answered) {
-		c.text = "beats every route"
+	switch {
+	case remedy.ChangesProblem:
+		return cell{text: "other problem"}
+	case len(beaten) == 0:
+		return cell{text: "no gain"}
+	case len(beaten) > 1 && len(beaten) == len(s.Routes):
+		return cell{"beats all", good}
 	}
-	if remedy.ChangesProblem {
-		c = cell{text: c.text + "; another problem"}
-	}
-	return c
+	return cell{"beats " + list(beaten), good}
 }
 
 func (s spectrum) tidy() records {

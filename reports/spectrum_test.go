@@ -57,14 +57,14 @@ func TestSpectrumSays(t *testing.T) {
 		"barely indefinite": {func(s *verify.Spectrum) { asEig(s, "indefinite at rounding level", "-") },
 			[]string{"only at the level of rounding"}, []string{"really"}},
 		"made indefinite": {func(s *verify.Spectrum) { asEig(s, "positive definite", "+"); s.Routes[0].SpuriousNegatives = 2 },
-			[]string{"made indefinite by rounding", "2 eigenvalues came out falsely negative", "eigenvectors=V"}, []string{"really"}},
+			[]string{"made indefinite by rounding", "2 eigenvalues falsely negative", "eigenvectors=V"}, []string{"really"}},
 		"unresolved": {func(s *verify.Spectrum) {
 			s.Reference.Rank, s.Reference.Unresolved, s.Reference.Values[11] = nil, 1, verify.Enclosure{Mid: "0", Rad: "3e-900"}
 		}, []string{"rank is not proved", "precision cap: 1 value", "0 ± 3.1e-900"}, []string{"reference proved to 30 digits"}},
 		"not proved": {func(s *verify.Spectrum) {
 			s.Reference = verify.SpectrumReference{Proof: verify.Proof{Reason: "it needs more bits"}}
 		},
-			[]string{"NOT proved", "nothing here is certified: it needs more bits."}, []string{"Leading", "Remedy", "exact rank", "trusted", "Stable"}},
+			[]string{"NOT proved", "nothing here is certified: it needs more bits."}, []string{"Leading", "Remedy", "exact rank", "trusted", "Normal"}},
 		"failed route": {func(s *verify.Spectrum) { s.Routes[1] = verify.SpectrumRoute{Name: "gram", Error: "XᵀX overflows"} },
 			[]string{"gram gave no answer: XᵀX overflows.", "svd is not at fault"}, nil},
 		"no route": {func(s *verify.Spectrum) { s.Routes = nil }, []string{"No route gave an answer"}, nil},

@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/truedigits/truedigits/verify"
@@ -48,7 +49,7 @@ func (s spectrum) trust() note {
 		whole = whole && r.TrustedComponents == n && hasVectors(r)
 	}
 	if whole {
-		return note{text: fmt.Sprintf("Every value and vector has at least %s, by %s.", s.trustedDigits(), list(names)), tone: good}
+		return note{text: fmt.Sprintf("Every value and vector has at least %s in %s.", s.trustedDigits(), list(names)), tone: good}
 	}
 	return note{text: fmt.Sprintf("Leading components (of %d) with %s: %s.", n, s.trustedDigits(), strings.Join(counts, ", "))}
 }
@@ -67,38 +68,50 @@ func (s spectrum) patient() (worst verify.SpectrumRoute, found bool) {
 	return worst, found
 }
 
-// advice recommends the route or remedy that was measured to keep most, and one
-// that changes the problem only if nothing else helped.
+// cure returns the route or remedy that was measured to keep most, if it keeps
+// more than patient. The proved reference always does, so where the algorithm is
+// at fault a better algorithm goes first. Changing the problem comes last.
+func (s spectrum) cure(patient verify.SpectrumRoute) string {
+	var candidates []verify.Remedy
+	for _, r := range s.answered {
+		candidates = append(candidates, verify.Remedy{Change: "use the " + r.Name + " route", TrustedComponents: r.TrustedComponents})
+	}
+	candidates = slices.DeleteFunc(append(candidates, s.Remedies...), func(r verify.Remedy) bool {
+		return r.TrustedComponents <= patient.TrustedComponents
+	})
+	if len(candidates) == 0 {
+		return ""
+	}
+	resort := func(r verify.Remedy) int {
+		switch {
+		case r.ChangesProblem:
+			return 2
+		case patient.Blame == verify.BlameAlgorithm && strings.HasPrefix(r.Flags, "--save-reference"):
+			return 1
+		}
+		return 0
+	}
+	best := slices.MinFunc(candidates, func(a, b verify.Remedy) int {
+		return cmp.Or(resort(a)-resort(b), cmp.Compare(b.TrustedComponents, a.TrustedComponents))
+	})
+	if best.ChangesProblem {
+		best.Change += ", which changes the problem"
+	}
+	return best.Change
+}
+
 func (s spectrum) advice() note {
 	patient, found := s.patient()
 	if !found {
 		return note{}
 	}
-	best, kept := "", patient.TrustedComponents
-	for _, r := range s.answered {
-		if r.TrustedComponents > kept && r.Name != resultRoute {
-			best, kept = "use the "+r.Name+" route", r.TrustedComponents
-		}
-	}
-	for _, changesProblem := range []bool{false, true} {
-		if changesProblem && best != "" {
-			break
-		}
-		for _, r := range s.Remedies {
-			if r.TrustedComponents > kept && r.ChangesProblem == changesProblem {
-				best, kept = r.Change, r.TrustedComponents
-				if changesProblem {
-					best += ", which changes the problem"
-				}
-			}
-		}
-	}
+	best := s.cure(patient)
 	n := note{text: s.diagnosis(patient), tone: doubtful}
 	if patient.Blame == verify.BlameAlgorithm {
 		n.tone = bad
 	}
 	if best != "" {
-		n.text += fmt.Sprintf(" Remedy: %s (%d trusted).", best, kept)
+		n.text += " Remedy: " + sentence(best)
 	} else if len(s.Remedies) > 0 {
 		n.text += " No change that was tried keeps more."
 	}
@@ -112,7 +125,7 @@ func (s spectrum) diagnosis(r verify.SpectrumRoute) string {
 	case r.Blame == verify.BlameAlgorithm && step != "":
 		return fmt.Sprintf("%s loses digits in %s.", r.Name, step)
 	case r.Blame == verify.BlameAlgorithm:
-		return r.Name + " loses more digits than a stable algorithm would."
+		return r.Name + " loses more digits than another algorithm would."
 	}
 	return fmt.Sprintf("%s first fails at #%d.", r.Name, r.TrustedComponents+1)
 }
@@ -127,6 +140,9 @@ func (s spectrum) step(r verify.SpectrumRoute) string {
 	case verify.CauseInput:
 		return "rounding the input to " + string(s.precisionOf(r))
 	case verify.CauseSolver:
+		if !s.symmetric() && strings.HasPrefix(r.Name, "gram") {
+			return "factoring the Gram matrix"
+		}
 		return "the solver"
 	case verify.CauseForming:
 		switch {
@@ -219,18 +235,15 @@ func blameTone(blame verify.Blame) tone {
 }
 
 func (s spectrum) blame(r verify.SpectrumRoute) string {
-	var text string
-	switch r.Blame {
-	case verify.BlameProblem:
-		text = "Stable: what it lost is ill-conditioned."
-	case verify.BlameAlgorithm:
-		text = "Avoidable: a stable algorithm loses less."
-	}
+	text := map[verify.Blame]string{verify.BlameProblem: "Normal loss", verify.BlameAlgorithm: "Avoidable loss"}[r.Blame]
 	if step := s.step(r); step != "" {
-		text += " Most is lost in " + step + "."
+		text = cmp.Or(text, "Loss") + ", mostly in " + step
+	}
+	if text != "" {
+		text += "."
 	}
 	if r.SpuriousNegatives > 0 {
-		text += fmt.Sprintf(" %s came out falsely negative.", count(r.SpuriousNegatives, "eigenvalue"))
+		text += fmt.Sprintf(" %s falsely negative.", count(r.SpuriousNegatives, "eigenvalue"))
 	}
 	return strings.TrimSpace(text)
 }
@@ -267,7 +280,7 @@ func (s spectrum) rounding() string {
 	}
 	last := len(r.Exact) - 1
 	if r.TrustedValues > last {
-		return fmt.Sprintf("Storing it in %s leaves every value %s.", s.Precision, s.trustedDigits())
+		return fmt.Sprintf("Storing it in %s keeps at least %s of every value.", s.Precision, s.trustedDigits())
 	}
 	// The smallest value moves most; among eigenvalues it need not be the last.
 	worst := r.TrustedValues

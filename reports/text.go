@@ -79,37 +79,46 @@ func (t *terminal) section(heading string, notes []note) {
 	t.notes(notes)
 }
 
-// notes prints each note with its text hanging beside its label.
+// notes prints each note with its text hanging beside its label, or under a
+// label that is too wide for that.
 func (t *terminal) notes(notes []note) {
-	const widestLabel = 16
+	const widestLabel, hang = 8, 2
 	var shown []note
 	indent := 0
 	for _, n := range notes {
-		if n.detail && !t.All {
-			continue
+		if t.All || !n.detail {
+			n.label, n.text = printable(n.label), printable(n.text)
+			indent = max(indent, width(n.label)+2)
+			shown = append(shown, n)
 		}
-		n.label, n.text = printable(n.label), printable(n.text)
-		if width(n.label) > widestLabel {
-			n.label, n.text = "", n.label+": "+n.text
-		}
-		indent = max(indent, width(n.label)+2)
-		shown = append(shown, n)
 	}
 	for i, n := range shown {
-		if n.label == "" {
+		label, color := n.label+":", ansiTones[n.tone]
+		continues := i > 0 && n.label == shown[i-1].label && n.detail
+		switch {
+		case n.label == "":
 			for _, line := range wrap(n.text, lineWidth) {
-				t.line(t.paint(line, ansiTones[n.tone]))
+				t.line(t.paint(line, color))
 			}
-			continue
+		case indent <= widestLabel+2 && continues:
+			t.hanging(spaces(indent), indent, wrap(n.text, lineWidth-indent))
+		case indent <= widestLabel+2:
+			t.hanging(t.paint(label, color)+spaces(indent-width(label)), indent, wrap(n.text, lineWidth-indent))
+		case continues:
+			t.hanging(spaces(hang), hang, wrap(n.text, lineWidth-hang))
+		default:
+			lines := wrap(label+" "+n.text, lineWidth-hang)
+			lines[0] = strings.Replace(lines[0], label, t.paint(label, color), 1)
+			t.hanging("", hang, lines)
 		}
-		margin := t.paint(n.label+":", ansiTones[n.tone]) + spaces(indent-width(n.label)-1)
-		if i > 0 && n.label == shown[i-1].label && n.detail {
-			margin = spaces(indent)
-		}
-		for _, line := range wrap(n.text, lineWidth-indent) {
-			t.line(margin + line)
-			margin = spaces(indent)
-		}
+	}
+}
+
+// hanging prints the first line after margin, and the others indented.
+func (t *terminal) hanging(margin string, indent int, lines []string) {
+	for _, line := range lines {
+		t.line(margin + line)
+		margin = spaces(indent)
 	}
 }
 
