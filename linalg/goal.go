@@ -106,7 +106,6 @@ type plan struct {
 
 func (g *goal) assess(c *candidates) plan {
 	p := plan{finished: true, settled: true}
-	noise := c.drift.Max(precision.Pow2(c.unit + g.sizeBits)).Scale(3)
 	var worst precision.Bound
 	for k := range c.blocks {
 		b := &c.blocks[k]
@@ -114,7 +113,7 @@ func (g *goal) assess(c *candidates) plan {
 			continue
 		}
 		p.finished, worst = false, worst.Max(b.residual)
-		atNoise := !noise.Mul(precision.BoundOf(float64(b.size())).Sqrt()).Less(b.residual)
+		atNoise := c.atNoise(b)
 		skewed := g.valueIsNarrow(b) && g.tolerance.Scale(-1).Max(precision.Pow2(2*g.sizeBits+4-c.bits)).Less(b.skew)
 		p.settled = p.settled && atNoise && !skewed
 		p.neededBits = max(p.neededBits, g.bitsFor(c, b, atNoise))

@@ -156,8 +156,8 @@ func TestPropertySpoiledSolverStillGivesTheTruth(t *testing.T) {
 	forSeeds(t, 60, func(t *testing.T, rng *rand.Rand) {
 		k := randomKnown(rng, true)
 		s, _ := newSolver(k.source(), Options{}, false)
-		s.improve = func(ctx context.Context, m *residuals, bits int) *fixed.Matrix {
-			return spoil(rng, refine(ctx, m, bits))
+		s.improve = func(ctx context.Context, c *candidates) *fixed.Matrix {
+			return spoil(rng, refine(ctx, c))
 		}
 		p, err := s.solve(t.Context())
 		if err != nil {

@@ -30,11 +30,14 @@ const (
 	clearanceBits = 40
 )
 
-// refine returns better candidates, to the given bits. The candidates' norms
+// refine returns better candidates, at the same precision. The candidates' norms
 // must be near 1.
-func refine(ctx context.Context, m *residuals, bits int) *fixed.Matrix {
-	n, _ := m.v.Dims()
-	step := refinement{residuals: m, s: approxDots(ctx, m.r, m.v, m.unit), values: make([]big.Int, n), bits: bits}
+func refine(ctx context.Context, m *candidates) *fixed.Matrix {
+	n, bits := len(m.norms), m.bits
+	step := refinement{candidates: m, s: approxDots(ctx, m.r, m.v, m.unit), values: make([]big.Int, n), settled: map[Group]bool{}}
+	for k := range m.blocks {
+		step.settled[m.blocks[k].Group] = m.atNoise(&m.blocks[k])
+	}
 	for j := range step.values {
 		m.mu.Int(&step.values[j], j, 0)
 	}
@@ -58,10 +61,12 @@ func refine(ctx context.Context, m *residuals, bits int) *fixed.Matrix {
 }
 
 type refinement struct {
-	*residuals
+	*candidates
 	s      *fixed.Matrix
 	values []big.Int // μ, in units
-	bits   int
+	// A block whose residuals are only noise is just made orthonormal: a
+	// correction or a rotation inside it would bring in more noise.
+	settled map[Group]bool
 }
 
 // clusters partitions the indices into runs that no coupled pair straddles.
@@ -85,6 +90,11 @@ func (r *refinement) clusters() []Group {
 			reach[i] = j
 		}
 	})
+	for g, settled := range r.settled {
+		if settled {
+			reach[g.From] = max(reach[g.From], g.To-1)
+		}
+	}
 	var clusters []Group
 	for from := 0; from < n; {
 		to := from + 1
@@ -132,7 +142,7 @@ func (r *refinement) correction(ctx context.Context, clusters []Group) *fixed.Ma
 // nil if the block is diagonal as far as can be told yet.
 func (r *refinement) rotation(ctx context.Context, e *fixed.Matrix, c Group) *fixed.Matrix {
 	k := c.size()
-	if k == 1 || r.s.IsZero() || ctx.Err() != nil {
+	if k == 1 || r.settled[c] || r.s.IsZero() || ctx.Err() != nil {
 		return nil
 	}
 	couplings := r.s.Rows(c.indices())

@@ -26,7 +26,7 @@ type solver struct {
 	options  Options
 	encloser *encloser
 	// improve is refine and fallback is jacobi, unless a test spoils them.
-	improve  func(context.Context, *residuals, int) *fixed.Matrix
+	improve  func(context.Context, *candidates) *fixed.Matrix
 	fallback func(context.Context, *fixed.Matrix, int) *fixed.Matrix
 }
 
@@ -114,7 +114,7 @@ func (s *solver) solve(ctx context.Context) (*proof, error) {
 			}
 			v = s.fallback(ctx, a.mid, bits)
 		} else {
-			v, bits = s.improve(ctx, c.residuals, bits), plan.nextBits
+			v, bits = s.improve(ctx, c), plan.nextBits
 		}
 	}
 }
@@ -145,6 +145,12 @@ func (s *solver) accepts(c *candidates) bool {
 	}
 	p, err := s.conclude(c, false)
 	return err == nil && s.options.Accept(p.Values)
+}
+
+// atNoise reports whether a block's residuals are as small as the precision allows.
+func (c *candidates) atNoise(b *block) bool {
+	noise := c.drift.Max(precision.BoundOf(float64(len(c.norms))).Scale(c.unit)).Scale(3)
+	return !noise.Mul(precision.BoundOf(float64(b.size())).Sqrt()).Less(b.residual)
 }
 
 // nearUnit reports whether the candidates' norms allow a Newton step.

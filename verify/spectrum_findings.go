@@ -114,8 +114,9 @@ type SpectrumRoute struct {
 	TrustedValues     int   `json:"trusted_values"`
 	TrustedComponents int   `json:"trusted_components"`
 	Blame             Blame `json:"blame,omitempty"`
-	// Cause is the step with the largest measured error at the first component
-	// that is not trusted; empty if all are, or if the steps are not known.
+	// Cause is the earliest step that by itself costs the first lost components
+	// their digits, or else the step that moves them most. It is empty if none is
+	// lost, or if the steps are not known.
 	Cause Cause `json:"cause,omitempty"`
 	// NotChecked lists what a result left out.
 	NotChecked []string `json:"not_checked,omitempty"`

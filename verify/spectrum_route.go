@@ -48,7 +48,7 @@ func (a *spectralAudit) report(ctx context.Context, m *measurement, steps *stepS
 	r.BackwardError, r.Orthogonality = m.estimateStability(ctx)
 	r.Blame = a.blame(m, r)
 	if r.Blame != BlameNone && m.name != resultRoute {
-		r.Cause = steps.cause(k, m, r)
+		r.Cause = steps.cause(k, m, r, a.options.TrustDigits)
 	}
 	if m.name == resultRoute {
 		r.NotChecked = a.notChecked(m)
@@ -154,26 +154,31 @@ func (a *spectralAudit) blame(m *measurement, r SpectrumRoute) Blame {
 	return BlameAlgorithm
 }
 
-// cause names the step that moved the values most, from the first lost component
-// to the fourth: one value alone can be moved little by chance.
-func (s *stepSpectra) cause(k int, m *measurement, r SpectrumRoute) Cause {
-	var totals [3]precision.Bound
+// cause names the earliest step that by itself moves a value beyond the trusted
+// digits, since no later step can mend that; or else the one that moves them most.
+// It looks at four values from the first lost one: one can be spared by chance.
+func (s *stepSpectra) cause(k int, m *measurement, r SpectrumRoute, digits float64) Cause {
+	causes := []Cause{CauseInput, CauseForming, CauseSolver}
+	var worst [3]precision.Bound
 	for j := r.TrustedComponents; j < min(r.TrustedComponents+4, len(m.Values)); j++ {
 		moved := s.stepErrors(k, j, m.Decomposition, m.truth.Values[j])
 		if !moved[2].IsFinite() {
 			return ""
 		}
+		scale := m.truth.Values[j].MinAbs()
+		if scale.IsZero() {
+			scale = m.truth.Norm().MinAbs()
+		}
 		for step, x := range moved {
 			if x.IsFinite() {
-				totals[step] = totals[step].Add(precision.Above(x.Mid()))
+				worst[step] = worst[step].Max(precision.Above(x.Mid()).Div(scale))
 			}
 		}
 	}
-	largest := 2
-	for step, total := range totals {
-		if totals[largest].Less(total) {
-			largest = step
+	for step, size := range worst {
+		if tenToMinus(digits).MaxAbs().Less(size) {
+			return causes[step]
 		}
 	}
-	return []Cause{CauseInput, CauseForming, CauseSolver}[largest]
+	return causes[largestIndex(worst[:])]
 }
