@@ -10,10 +10,12 @@ import (
 // audits has a row for each value of Header.Audit. Read, Write, Figures, the
 // JSON Schema and the tests all follow it.
 var audits = map[string]audit{
-	"svd":  auditOf(checkSpectrum, spectrumDocument),
-	"eig":  auditOf(checkSpectrum, spectrumDocument),
-	"pca":  auditOf(checkSpectrum, spectrumDocument),
-	"kpca": auditOf(checkSpectrum, spectrumDocument),
+	"svd":   auditOf(checkSpectrum, spectrumDocument),
+	"eig":   auditOf(checkSpectrum, spectrumDocument),
+	"pca":   auditOf(checkSpectrum, spectrumDocument),
+	"kpca":  auditOf(checkSpectrum, spectrumDocument),
+	"flow":  auditOf(checkTrajectory, trajectoryDocument),
+	"lstsq": auditOf(checkFit, fitDocument),
 }
 
 // audit is what this package knows of one kind of findings.

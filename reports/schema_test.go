@@ -81,6 +81,8 @@ func (m schemaMaker) of(t reflect.Type) object {
 	switch kind := t.Kind(); {
 	case t == numberType:
 		return object{"type": []string{"number", "null"}}
+	case t == reflect.TypeFor[verify.Time]():
+		return object{"anyOf": []object{{"type": "number"}, {"const": "inf"}}}
 	case kind == reflect.Pointer:
 		return object{"anyOf": []object{m.of(t.Elem()), {"type": "null"}}}
 	case kind == reflect.Slice || kind == reflect.Array:

@@ -1,11 +1,9 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/big"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -95,10 +93,13 @@ func Flow(ctx context.Context, x, y mat.Matrix, o FlowOptions) (*Trajectory, err
 // flowAudit is one run of Flow.
 type flowAudit struct {
 	FlowOptions
-	regression
-	routes   []string
-	test     *trajectory.Sample
-	dynamics trajectory.Dynamics
+	data, targets Data
+	train         trajectory.Sample
+	routes        []string
+	test          *trajectory.Sample
+	dynamics      trajectory.Dynamics
+	// machine is nil if no route runs.
+	machine *machineSystem
 
 	// The reference, once it is proved.
 	modes      *trajectory.Modes
@@ -124,12 +125,7 @@ func (a *flowAudit) findings() *Trajectory {
 
 // inTimeOrder lists the indices of the times, earliest first.
 func (a *flowAudit) inTimeOrder() []int {
-	order := make([]int, len(a.Times))
-	for k := range order {
-		order[k] = k
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(a.Times[i], a.Times[j]) })
-	return order
+	return sortedIndices(len(a.Times), func(k int) float64 { return a.Times[k] })
 }
 
 func (a *flowAudit) addModes(ctx context.Context, f *Trajectory) error {

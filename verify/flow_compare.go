@@ -48,10 +48,7 @@ func (a *flowAudit) compareRoutes(ctx context.Context, f *Trajectory) error {
 			truth.cut = cut.Vectors(ctx)
 		}
 	}
-	names := a.routes
-	if a.Result != nil {
-		names = append([]string{"result"}, names...)
-	}
+	names := routesWithResult(a.routes, a.Result != nil)
 	for i, name := range names {
 		a.Progress("comparing the routes", 0.9+0.1*float64(i)/float64(len(names)))
 		r, coef := a.runRoute(name)
@@ -71,12 +68,12 @@ func (a *flowAudit) compareRoutes(ctx context.Context, f *Trajectory) error {
 
 // runRoute returns a route's coefficients, or nil if it failed.
 func (a *flowAudit) runRoute(name string) (r TrajectoryRoute, coef *mat.Dense) {
-	r = TrajectoryRoute{Name: name, Precision: a.Precision, TrustedUntil: Time(undefined), TestTrustedUntil: Time(undefined)}
+	r = TrajectoryRoute{Name: name, Precision: a.Precision}
 	if name == "result" {
 		r.Algorithm, r.Precision = "computed elsewhere", cmp.Or(a.Result.Precision, Float64)
 		return r, mat.DenseCopyOf(a.Result.Coef)
 	}
-	r.Algorithm = flowRoutes[name].algorithm(a.modes.Wide(), a.RCond)
+	r.Algorithm = flowRoutes[name].algorithm(a.modes.Wide(), a.RCond) + a.Precision.emulation()
 	err := errRouteTooLarge
 	if a.machine != nil {
 		coef, r.NonPositive, err = flowRoutes[name].run(a.machine, a.settings())
@@ -91,7 +88,7 @@ func (a *flowAudit) runRoute(name string) (r TrajectoryRoute, coef *mat.Dense) {
 func finiteRows(m *mat.Dense) [][]float64 {
 	rows := make([][]float64, m.RawMatrix().Rows)
 	for k := range rows {
-		if row := m.RawRowView(k); !slices.ContainsFunc(row, func(x float64) bool { return x-x != 0 }) {
+		if row := m.RawRowView(k); allFinite(row) {
 			rows[k] = row
 		}
 	}
@@ -102,8 +99,8 @@ func finiteRows(m *mat.Dense) [][]float64 {
 func distances(rows [][]float64, truth []*linalg.Matrix) []precision.Ball {
 	errs := make([]precision.Ball, len(rows))
 	for k, row := range rows {
-		if errs[k] = precision.FromFloat64(math.NaN()); row != nil {
-			errs[k] = relativeDistance(row, truth[k])
+		if errs[k] = notFinite; row != nil {
+			errs[k] = relativeDistance(exactRow(row), truth[k])
 		}
 	}
 	return errs
@@ -127,7 +124,7 @@ func (a *flowAudit) measure(ctx context.Context, r *TrajectoryRoute, rows [][]fl
 			p.Norm, p.TrainError = Number(mat.Norm(mat.NewVecDense(len(row), row), 2)), numberOf(train.Errors[k])
 		}
 		if row != nil && truth.cut != nil {
-			p.RoundingError = numberOf(relativeDistance(row, truth.cut[k]))
+			p.RoundingError = numberOf(relativeDistance(exactRow(row), truth.cut[k]))
 		}
 		if row != nil && a.test != nil {
 			p.TestError, p.TestDigits = numberOf(test.Errors[k]), a.testDigits(test.Errors[k], k, r.Precision)
@@ -168,13 +165,12 @@ func (a *flowAudit) countTrusted(errs []precision.Ball) (count int) {
 	return count
 }
 
-func (a *flowAudit) trustedUntil(digits func(k int) Number) Time {
-	until := Time(undefined)
+func (a *flowAudit) trustedUntil(digits func(k int) Number) (until *Time) {
 	for _, k := range a.inTimeOrder() {
 		if !(float64(digits(k)) >= a.TrustDigits) {
 			break
 		}
-		until = Time(a.Times[k])
+		until = new(Time(a.Times[k]))
 	}
 	return until
 }
@@ -186,30 +182,22 @@ func (a *flowAudit) gate(r TrajectoryRoute, errs []precision.Ball) Gate {
 		g.record(Fail, func() string { return "the route failed: " + r.Error })
 		return g
 	}
-	order := a.inTimeOrder()
-	worst := slices.MinFunc(order, func(i, j int) int { return cmp.Compare(r.Times[i].Digits, r.Times[j].Digits) })
-	verdict := func(k int) Verdict {
-		if r.Times[k].Overflow || a.path.Norms[k].IsZero() && !errs[k].IsZero() {
-			return Fail
+	// The worst time comes first, and speaks for the gate.
+	limit := tenToMinus(a.MinDigits)
+	for _, k := range sortedIndices(len(errs), func(k int) float64 { return float64(r.Times[k].Digits) }) {
+		verdict, outcome := judge(errs[k].MinAbs(), errs[k].MaxAbs(), limit), "have "+correctDigits(r.Times[k].Digits)
+		if r.Times[k].Overflow {
+			verdict, outcome = Fail, "are not finite"
+		} else if a.path.Norms[k].IsZero() && !errs[k].IsZero() {
+			verdict, outcome = Fail, "are not zero"
 		}
-		return judge(errs[k].MinAbs(), errs[k].MaxAbs(), tenToMinus(a.MinDigits))
-	}
-	if verdict(worst) == Pass { // the closest call speaks for a gate that passes
-		order = append([]int{worst}, order...)
-	}
-	for _, k := range order {
-		g.record(verdict(k), func() string {
-			if r.Times[k].Overflow {
-				return fmt.Sprintf("at t = %v the coefficients are not finite", Time(a.Times[k]))
-			}
-			return fmt.Sprintf("at t = %v the coefficients have %.1f correct digits", Time(a.Times[k]), math.Floor(10*float64(r.Times[k].Digits))/10)
-		})
+		g.record(verdict, func() string { return fmt.Sprintf("at t = %v the coefficients %s", Time(a.Times[k]), outcome) })
 	}
 	return g
 }
 
 // tryRemedies runs the changes that might help the route that is trusted least,
-// and keeps those that do.
+// and keeps the best, with a ridge too if that does better still.
 func (a *flowAudit) tryRemedies(ctx context.Context, f *Trajectory) error {
 	if a.machine == nil {
 		return nil
@@ -226,13 +214,16 @@ func (a *flowAudit) tryRemedies(ctx context.Context, f *Trajectory) error {
 		}
 		r.TrustedComponents, r.Components = a.countTrusted(distances(finiteRows(coef), truth)), len(a.Times)
 		if r.TrustedComponents > enough {
+			if !r.ChangesProblem {
+				f.Remedies = nil
+			}
 			f.Remedies, enough = append(f.Remedies, r), r.TrustedComponents
 		}
 	}
 	uncut, cut := a.settings(), a.settings()
 	uncut.rcond, cut.rcond = 0, roundedUp(usualCutoff(a.train.X.Rows, a.train.X.Cols, a.Precision))
-	try(Remedy{Change: "use the SVD with expm1 and no cut-off", Flags: "--routes svd --rcond 0"}, "svd", a.machine, uncut, truth)
-	try(Remedy{Change: "use the SVD and cut it off at rounding level", Flags: fmt.Sprintf("--routes svd --rcond %g", cut.rcond)}, "svd", a.machine, cut, truth)
+	try(Remedy{Change: "use the whole SVD", Flags: "--routes svd --rcond 0"}, "svd", a.machine, uncut, truth)
+	try(Remedy{Change: "cut the SVD at rounding level", Flags: fmt.Sprintf("--routes svd --rcond %g", cut.rcond)}, "svd", a.machine, cut, truth)
 	if a.Precision == Float32 && enough < len(a.Times) {
 		double := newMachineSystem(ctx, a.floats(ctx), a.targets.Dense, Float64)
 		try(Remedy{Change: "use the SVD in float64", Flags: "--routes svd --precision float64"}, "svd", double, a.settings(), truth)

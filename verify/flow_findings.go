@@ -33,7 +33,7 @@ type Trajectory struct {
 	Modes []Mode `json:"-"`
 }
 
-// Time is a time or a number of steps. In JSON +Inf is "inf", and NaN is null.
+// Time is a time or a number of steps. In JSON +Inf is "inf".
 type Time float64
 
 // String returns t as JSON does, without quotes.
@@ -151,8 +151,8 @@ type TrajectoryRoute struct {
 	// TrustedUntil is the latest time up to which the coefficients always have
 	// TrustDigits correct digits; null if they lack them at the earliest.
 	// TestTrustedUntil is the same for the test error.
-	TrustedUntil     Time `json:"trusted_until"`
-	TestTrustedUntil Time `json:"test_trusted_until"`
+	TrustedUntil     *Time `json:"trusted_until"`
+	TestTrustedUntil *Time `json:"test_trusted_until"`
 	// TrustedTimes counts all times at which the coefficients are trusted.
 	TrustedTimes int `json:"trusted_times"`
 	// FalseRise says that the route's final root mean square test error is over

@@ -52,7 +52,7 @@ func (a *flowAudit) checkSettings() error {
 	case a.MaxBackwardError > 0:
 		return errors.New("a path has no backward error to gate; use --min-digits instead of --max-backward-error")
 	case a.MinDigits > 0 && a.Result == nil && len(a.routes) == 0:
-		return errors.New("a gate needs a result or a route to judge")
+		return errNothingToGate
 	case a.Rate != nil && !a.Steps:
 		return errors.New("a rate belongs to gradient descent; ask for steps too, or leave it out")
 	case a.Rate != nil && a.Rate.Sign() <= 0:

@@ -41,7 +41,10 @@ func (a *flowAudit) prove(ctx context.Context) error {
 
 // evaluate is the modeCheck of the path.
 func (a *flowAudit) evaluate(ctx context.Context, m *trajectory.Modes) (missing float64, err error) {
-	a.modes = m
+	const cheapEntries = 40_000 // a path does not need the zero, so it gets little time
+	if a.modes = m; m.X.Rows <= cheapEntries/m.X.Cols {
+		m.ProveExactFit(ctx)
+	}
 	if a.Times == nil {
 		speeds, err := m.Speeds(a.dynamics)
 		if err != nil {

@@ -16,17 +16,9 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/route"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
-	"github.com/truedigits/truedigits/verify/internal/trajectory/route"
 )
-
-// regression is the data of an audit, as the reference and the routes take them.
-type regression struct {
-	data, targets Data
-	train         trajectory.Sample
-	// machine is nil if no route runs.
-	machine *machineSystem
-}
 
 // asRegressionData checks a matrix and its targets.
 func asRegressionData(x, y mat.Matrix) (data, targets Data, err error) {
@@ -228,14 +220,59 @@ func designSpectrum(m *trajectory.Modes, rcond float64, exactEntries bool, h *He
 	return s
 }
 
-// relativeDistance encloses ‖v − truth‖/‖truth‖ for a finite v and a row truth.
-func relativeDistance(v []float64, truth *linalg.Matrix) precision.Ball {
-	distance := trajectory.Norm(linalg.Sub(linalg.FromFloats(mat.NewDense(1, len(v), v), linalg.Exact), truth))
+// exactRow returns the finite v as a row.
+func exactRow(v []float64) *linalg.Matrix {
+	return linalg.FromFloats(mat.NewDense(1, len(v), v), linalg.Exact)
+}
+
+// relativeDistance encloses ‖row − truth‖/‖truth‖, which is 0 if both are zero.
+func relativeDistance(row, truth *linalg.Matrix) precision.Ball {
+	distance := trajectory.Norm(linalg.Sub(row, truth))
 	if distance.IsZero() {
 		return distance
 	}
 	return distance.Div(trajectory.Norm(truth), errorBits)
 }
+
+// notFinite is the error of what has overflowed.
+var notFinite = precision.FromFloat64(math.NaN())
+
+func allFinite(v []float64) bool {
+	return !slices.ContainsFunc(v, func(x float64) bool { return x-x != 0 })
+}
+
+// routesWithResult lists what is compared. The first is what the gates judge.
+func routesWithResult(routes []string, hasResult bool) []string {
+	if hasResult {
+		return append([]string{"result"}, routes...)
+	}
+	return routes
+}
+
+// sortedIndices lists 0 to count−1 by rising key.
+func sortedIndices(count int, key func(int) float64) []int {
+	order := make([]int, count)
+	for k := range order {
+		order[k] = k
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(key(i), key(j)) })
+	return order
+}
+
+// correctDigits rounds down, so that 2.96 never reads as 3.0.
+func correctDigits(digits Number) string {
+	return fmt.Sprintf("%.1f correct digits", math.Floor(10*float64(digits))/10)
+}
+
+// emulation ends the description of a route that gonum cannot run in this precision.
+func (p Precision) emulation() string {
+	if p == Float32 {
+		return "; each step runs in float64 on float32 numbers, and is rounded to float32"
+	}
+	return ""
+}
+
+var errNothingToGate = errors.New("a gate needs a result or a route to judge")
 
 var errRouteTooLarge = errors.New("the feature matrix is too large to hold in machine precision")
 

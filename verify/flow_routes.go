@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/truedigits/truedigits/verify/internal/trajectory/route"
+	"github.com/truedigits/truedigits/verify/internal/route"
 )
 
 // maxRouteEntries is the largest generated Φ that the routes are given.
@@ -26,8 +26,8 @@ type flowRoute struct {
 }
 
 var flowRoutes = map[string]flowRoute{
-	"svd":         {note: "with expm1; it forms no Gram matrix, and drops only σ = 0"},
-	"naive":       {naive: true, note: "with 1 − exp in place of expm1; it forms no Gram matrix, and drops only σ = 0"},
+	"svd":         {note: "with expm1; it forms no Gram matrix, and drops σ = 0"},
+	"naive":       {naive: true, note: "with 1 − exp in place of expm1; it forms no Gram matrix, and drops σ = 0"},
 	"gram":        {gram: true, note: "with expm1; it drops λ ≤ 0"},
 	"gram-clamp":  {gram: true, nonPositive: func(float64) float64 { return 0 }, note: "with expm1; it takes λ ≤ 0 as 0, which grows like t"},
 	"gram-signed": {gram: true, nonPositive: func(l float64) float64 { return l }, note: "with expm1; it takes λ ≤ 0 as computed, which grows like eᵗ"},
@@ -39,7 +39,7 @@ func (r flowRoute) algorithm(wide bool, rcond float64) string {
 		text = fmt.Sprintf("eigendecomposition of %s (gonum's Dsyev), ", map[bool]string{false: "ΦᵀΦ", true: "ΦΦᵀ"}[wide])
 	}
 	if text += r.note; rcond > 0 {
-		text += fmt.Sprintf(", after cutting off σ ≤ %g·σ₁", rcond)
+		text += fmt.Sprintf("; it also cuts off σ ≤ %g·σ₁", rcond)
 	}
 	return text
 }

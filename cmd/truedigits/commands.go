@@ -17,6 +17,8 @@ func commands() []command {
 		eigCommand(),
 		pcaCommand(),
 		kpcaCommand(),
+		lstsqCommand(),
+		flowCommand(),
 		genCommand(),
 		reportCommand(),
 		helpCommand(),

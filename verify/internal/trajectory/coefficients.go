@@ -62,7 +62,7 @@ func (c Coefficients) Vectors(ctx context.Context) []*linalg.Matrix {
 	vectors := make([]*linalg.Matrix, len(c.rows))
 	for k, row := range c.rows {
 		if row < 0 {
-			vectors[k] = linalg.FromFloats(mat.NewDense(1, c.length, nil), 1)
+			vectors[k] = zeros(1, c.length)
 		} else {
 			vectors[k] = all.Rows(row, row+1).Scale(c.exps[k])
 		}

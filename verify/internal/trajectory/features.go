@@ -139,9 +139,8 @@ func fromSlice(slice *mat.Dense, exp int) *linalg.Matrix {
 func WithConstant(m exact.Matrix, first bool) exact.Matrix {
 	rows, _ := m.Numerators.Dims()
 	ones := linalg.Column([]precision.Ball{precision.FromInt(m.Denominator, 0)}, linalg.Exact).Pick(make([]int, rows))
-	parts := []*linalg.Matrix{m.Numerators.T(), ones.T()}
 	if first {
-		parts[0], parts[1] = parts[1], parts[0]
+		return exact.Matrix{Numerators: beside(ones, m.Numerators), Denominator: m.Denominator}
 	}
-	return exact.Matrix{Numerators: linalg.Stack(parts...).T(), Denominator: m.Denominator}
+	return exact.Matrix{Numerators: beside(m.Numerators, ones), Denominator: m.Denominator}
 }

@@ -200,6 +200,9 @@ func widenUnlessZero(x precision.Ball, r precision.Bound) precision.Ball {
 	return x.Widen(r)
 }
 
+// Precision is the number of bits that the modes are evaluated in.
+func (m *Modes) Precision() int { return int(m.prec) }
+
 // Rank is the exact rank of Φ.
 func (m *Modes) Rank() int { return len(m.Lambdas) }
 
