@@ -28,7 +28,7 @@ var eigenArrays = []resultArray{
 }
 
 // decomposition arranges a result for an input of rows×cols. It is nil if own is.
-func decomposition(own *ownResult, rows, cols int) (*verify.Result, error) {
+func (a *audit) decomposition(own *ownResult, rows, cols int) (*verify.Result, error) {
 	if own == nil {
 		return nil, nil
 	}
@@ -47,7 +47,10 @@ func decomposition(own *ownResult, rows, cols int) (*verify.Result, error) {
 		result.U = asColumns(left, rows)
 	}
 	if right, ok := own.arrays["Vh"]; ok {
-		result.Vh = rightVectors(right, cols)
+		if result.Vh = matrixOf(right); holdsColumns(right, cols) {
+			result.Vh = result.Vh.T()
+			a.echo("Vh is %s transposed", right.Name)
+		}
 	}
 	return result, nil
 }
@@ -82,14 +85,10 @@ func asColumns(a matfile.Array, length int) mat.Matrix {
 	return matrix
 }
 
-// rightVectors returns Vh. An array named V has the vectors as columns, unless
-// only its rows have their length: NumPy's Vh is often called V.
-func rightVectors(a matfile.Array, length int) mat.Matrix {
-	matrix := matrixOf(a)
-	rows, cols := matrix.Dims()
+// holdsColumns reports whether right vectors of the given length are the array's
+// columns. So they are in V, unless only its rows fit: NumPy's Vh is often called V.
+func holdsColumns(a matfile.Array, length int) bool {
+	rows, cols := matrixOf(a).Dims()
 	named := slices.ContainsFunc(rightVectorsAsColumns, func(name string) bool { return strings.EqualFold(name, a.Name) })
-	if rows == length && (named || cols == 1) {
-		return matrix.T()
-	}
-	return matrix
+	return rows == length && (named || cols == 1)
 }

@@ -112,6 +112,8 @@ type resultReader struct {
 	arrays map[string]matfile.Array
 	// unused describes the arrays that have no role.
 	unused []string
+	// unfamiliar says that not all of those are attributes of a scikit-learn model.
+	unfamiliar bool
 	// fewestDigits is the least that any text was written with.
 	fewestDigits int
 }
@@ -141,16 +143,21 @@ func (r *resultReader) readSource(ctx context.Context, source resultSource) erro
 	announceReading(r.call, source.path)
 	arrays, err := matfile.ReadArrays(ctx, source.path, r.reading.Limits)
 	if err == nil {
-		return r.takeArchive(source.path, arrays)
+		return r.takeArchive(ctx, source.path, arrays)
 	}
 	if !errors.Is(err, matfile.ErrNotArchive) {
 		return err
 	}
-	if file, err := os.Stat(source.path); source.path == "-" || err != nil || !file.Mode().IsRegular() { // it cannot be read again
+	if !canReadAgain(source.path) {
 		return fmt.Errorf("%s is not an .npz or .mat file; say which array it holds, as --result %s=%s",
 			inputName(source.path), r.results.wanted[0].name, source.path)
 	}
 	return r.readArray(ctx, source)
+}
+
+func canReadAgain(path string) bool {
+	file, err := os.Stat(path)
+	return path != "-" && err == nil && file.Mode().IsRegular()
 }
 
 // readArray reads a file that holds one array. Without a name, it goes by the file's.
@@ -180,11 +187,14 @@ func (r *resultReader) readArray(ctx context.Context, source resultSource) error
 }
 
 // takeArchive takes, for each role, the array with the likeliest name.
-func (r *resultReader) takeArchive(path string, arrays []matfile.Array) error {
+func (r *resultReader) takeArchive(ctx context.Context, path string, arrays []matfile.Array) error {
 	var taken []string
 	for _, wanted := range r.results.wanted {
 		i := findArray(arrays, wanted.names())
 		if i < 0 {
+			if err := r.refuseUnreadable(ctx, path, wanted); err != nil {
+				return err
+			}
 			continue
 		}
 		if err := r.take(wanted.name, arrays[i]); err != nil {
@@ -198,6 +208,24 @@ func (r *resultReader) takeArchive(path string, arrays []matfile.Array) error {
 	}
 	for _, array := range arrays {
 		r.unused = append(r.unused, describeArray(array))
+		r.unfamiliar = r.unfamiliar || !strings.HasSuffix(array.Name, "_")
+	}
+	return nil
+}
+
+// refuseUnreadable fails if the archive has the array, but complex or with three
+// dimensions. ReadArrays passes over those, and a gate would then pass without them.
+func (r *resultReader) refuseUnreadable(ctx context.Context, path string, wanted resultArray) error {
+	if !canReadAgain(path) {
+		return nil
+	}
+	for _, name := range wanted.names() {
+		for _, spelling := range slices.Compact([]string{strings.ToLower(name), name, strings.ToUpper(name)}) {
+			_, err := matfile.Read(ctx, path, matfile.Options{Var: spelling, AllowNonFinite: true, Limits: r.reading.Limits})
+			if err != nil && !strings.Contains(err.Error(), "no such array") {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -247,7 +275,7 @@ func (r *resultReader) checkMissing() error {
 			return fmt.Errorf("--result has no array %s; save it too, or add --result %[1]s=FILE", wanted.name)
 		}
 	}
-	if missing != nil && found != "" {
+	if missing != nil && r.unfamiliar {
 		r.warn("--result has no %s, and %s went unused; to use one, add --result %s=FILE:ARRAY", joinWords(missing, "or"), found, missing[0])
 	}
 	return nil

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"archive/zip"
 	"bytes"
+	"errors"
 	"math"
 	"math/big"
 	"slices"
 	"strings"
 	"testing"
 
+	"codeberg.org/sbinet/npyio/npy"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
@@ -77,6 +80,19 @@ func TestVectorsUnderAnUnknownNameAreNotPassedOverSilently(t *testing.T) {
 	if got := runLine("svd x.csv --result r.npz"); got.status != exitDone || !strings.Contains(got.stderr, "left (4×3) went unused") {
 		t.Errorf("got status %d and %q", got.status, got.stderr)
 	}
+}
+
+func TestComplexVectorsAreRefusedNotSkipped(t *testing.T) {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	values, _ := archive.Create("S.npy")
+	matfile.WriteNPY(values, mat.NewDense(1, 1, []float64{2}))
+	vectors, _ := archive.Create("u.npy")
+	if err := errors.Join(npy.Write(vectors, []complex128{1i}), archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	inFolderWith(t, map[string]string{"x.csv": "2\n", "r.npz": file.String()})
+	wantRefusal(t, "svd x.csv --result r.npz --min-digits 5", "complex")
 }
 
 func TestPrecisionOfAResult(t *testing.T) {

@@ -67,7 +67,7 @@ func (s *spectrumAudit) run(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if s.spectrum.Result, err = decomposition(result, rows, cols); err != nil {
+	if s.spectrum.Result, err = s.decomposition(result, rows, cols); err != nil {
 		return err
 	}
 	if s.spectrum.Options, err = s.start(ctx, c, rows, cols, s.memory(c, rows, cols, data.Exact != nil)); err != nil {
