@@ -8,11 +8,13 @@ RACE        ?= ./...
 FUZZTIME    ?= 30s
 # How many times more cases than usual the property tests try.
 SOAK        ?= 100
+# Flags of the benchmarks: make bench BENCH='-only 500,product'.
+BENCH       ?=
 CONFORMANCE ?= ../shared/conformance/check
 VERSION     ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS   ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build test lint race fuzz soak test-arm64 conformance dist clean
+.PHONY: build test lint race fuzz soak test-arm64 conformance bench lint-peers dist clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o truedigits ./cmd/truedigits
@@ -54,6 +56,15 @@ test-arm64:
 conformance: build
 	@if [ -x "$(CONFORMANCE)" ]; then "$(CONFORMANCE)" ./truedigits $(CASES); \
 	else echo "skipped: there is no $(CONFORMANCE)"; fi
+
+bench: build
+	@CGO_ENABLED=0 $(GO) build -o build/bench/ ./cmd/truedigits/internal/bench
+	@build/bench/bench $(BENCH)
+
+lint-peers:
+	ruff check --no-cache cmd/truedigits/internal/bench/peers
+	ruff format --no-cache --check cmd/truedigits/internal/bench/peers
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy cmd/truedigits/internal/bench/peers
 
 dist:
 	GO="$(GO)" .ci/dist "$(VERSION)" $(PLATFORMS)

@@ -1,0 +1,77 @@
+// arb product N BITS: arb_mat_mul of two N×N matrices whose entries fill BITS bits.
+// arb eigen FILE.npy BITS: the certified eigenvalues and right vectors of AᵀA.
+//
+// Each run is one process, so nothing is freed.
+
+#include <acb_mat.h>
+#include <arb_mat.h>
+
+#include "peer.h"
+
+namespace {
+
+std::string midpoint(const arb_t x, slong bits) { return arf_get_str(arb_midref(x), bits / 3 + 2); }
+
+// Sets entry (i, j) to √(first + i·n + j), rounded, with radius 0: Arb then skips the products of radii.
+void init_roots(arb_mat_t a, slong n, slong first, slong bits) {
+  arb_mat_init(a, n, n);
+  for (slong i = 0; i < n; i++) {
+    for (slong j = 0; j < n; j++) arf_sqrt_ui(arb_midref(arb_mat_entry(a, i, j)), first + i * n + j, bits, ARF_RND_NEAR);
+  }
+}
+
+void time_product(slong n, slong bits) {
+  arb_mat_t x, y, product;
+  init_roots(x, n, n * n, bits);
+  init_roots(y, n, 2 * n * n, bits);
+  arb_mat_init(product, n, n);
+  Stopwatch watch;
+  arb_mat_mul(product, x, y, bits);
+  watch.stop();
+  watch.print(midpoint(arb_mat_entry(product, n - 1, 0), bits));
+}
+
+void time_eigen(const Input& input, slong bits) {
+  const slong n = input.cols;
+  arb_mat_t a, transposed, real_gram;
+  arb_mat_init(a, input.rows, n);
+  arb_mat_init(transposed, n, input.rows);
+  arb_mat_init(real_gram, n, n);
+  for (int i = 0; i < input.rows; i++) {
+    for (int j = 0; j < n; j++) arb_set_d(arb_mat_entry(a, i, j), input.at(i, j));
+  }
+  acb_mat_t gram, guessed_vectors, vectors;
+  acb_mat_init(gram, n, n);
+  acb_mat_init(guessed_vectors, n, n);
+  acb_mat_init(vectors, n, n);
+  acb_ptr guessed_values = _acb_vec_init(n), values = _acb_vec_init(n);
+
+  Stopwatch watch;
+  arb_mat_transpose(transposed, a);
+  arb_mat_mul(real_gram, transposed, a, bits);
+  acb_mat_set_arb_mat(gram, real_gram);
+  acb_mat_approx_eig_qr(guessed_values, nullptr, guessed_vectors, gram, nullptr, 0, bits);
+  const bool proved = acb_mat_eig_simple(values, nullptr, vectors, gram, guessed_values, guessed_vectors, bits);
+  watch.stop();
+  if (!proved) fail("Arb could not isolate the eigenvalues");
+
+  arb_ptr smallest = acb_realref(values);
+  for (slong i = 1; i < n; i++) {
+    if (arb_lt(acb_realref(values + i), smallest)) smallest = acb_realref(values + i);
+  }
+  arb_sqrt(smallest, smallest, bits);
+  watch.print(midpoint(smallest, bits));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string work = argc == 4 ? argv[1] : "";
+  if (work == "product") {
+    time_product(std::stol(argv[2]), std::stol(argv[3]));
+  } else if (work == "eigen") {
+    time_eigen(read_npy(argv[2]), std::stol(argv[3]));
+  } else {
+    fail("usage: arb product N BITS, or arb eigen FILE.npy BITS");
+  }
+}

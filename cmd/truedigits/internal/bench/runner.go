@@ -1,0 +1,199 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/truedigits/truedigits/precision"
+)
+
+// A job is repeated mostRuns times, or until it has taken repeatFor.
+const (
+	mostRuns  = 5
+	repeatFor = 10 * time.Second
+)
+
+type measurement struct {
+	wall, cpu  float64 // seconds
+	bytes      float64 // peak resident memory
+	value      precision.Ball
+	unresolved int // values that an audit only bounded
+}
+
+// A runner measures each job once, however many rows show it.
+type runner struct {
+	limit  time.Duration
+	repeat bool
+	self   string
+	// inputStamp identifies the two programs that make the inputs.
+	inputStamp []byte
+	done       map[string]measurement
+}
+
+func newRunner(limit time.Duration, repeat bool) (*runner, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	if program, err = exec.LookPath(program); err != nil {
+		return nil, errors.New(`there is no ./truedigits; run "make bench" in the root of the repository`)
+	}
+	stamp := sha256.New()
+	for _, path := range []string{self, program} {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		_, err = io.Copy(stamp, file)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+	}
+	return &runner{limit, repeat, self, stamp.Sum(nil), map[string]measurement{}}, os.MkdirAll(buildFolder, 0o777)
+}
+
+func (r *runner) measure(ctx context.Context, j job) (measurement, error) {
+	command, err := r.prepare(ctx, j)
+	if err != nil {
+		return measurement{}, err
+	}
+	key := strings.Join(command, " ")
+	if m, ok := r.done[key]; ok {
+		return m, nil
+	}
+	var runs []measurement
+	for start := time.Now(); runs == nil || r.repeat && len(runs) < mostRuns && time.Since(start) < repeatFor; {
+		m, err := r.runOnce(ctx, j, command)
+		if err != nil {
+			return m, fmt.Errorf("%s: %w", j.label, err)
+		}
+		runs = append(runs, m)
+	}
+	r.done[key] = summarize(runs)
+	return r.done[key], nil
+}
+
+// summarize returns the median times and the largest memory.
+func summarize(runs []measurement) measurement {
+	median := func(of func(measurement) float64) float64 {
+		slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(of(a), of(b)) })
+		return (of(runs[(len(runs)-1)/2]) + of(runs[len(runs)/2])) / 2
+	}
+	summary := runs[0]
+	summary.wall = median(func(m measurement) float64 { return m.wall })
+	summary.cpu = median(func(m measurement) float64 { return m.cpu })
+	for _, m := range runs {
+		summary.bytes = max(summary.bytes, m.bytes)
+	}
+	return summary
+}
+
+// prepare brings a job's program and inputs up to date, and returns its command line.
+func (r *runner) prepare(ctx context.Context, j job) (command []string, err error) {
+	if j.program == nil {
+		command = []string{program}
+	} else if command, err = j.program.prepare(ctx); err != nil {
+		return nil, err
+	}
+	for _, arg := range j.args {
+		if in, ok := arg.(input); ok {
+			if arg, err = r.file(ctx, in); err != nil {
+				return nil, fmt.Errorf("making %v: %w", in, err)
+			}
+		}
+		command = append(command, fmt.Sprint(arg))
+	}
+	return command, nil
+}
+
+func (r *runner) file(ctx context.Context, in input) (string, error) {
+	path := filepath.Join(buildFolder, fmt.Sprintf("%s-%dx%d.npy", in.kind, in.rows, in.cols))
+	return path, refresh(path, r.inputStamp, func() error {
+		return run(exec.CommandContext(ctx, r.self, workerCommand, "write", in.kind, strconv.Itoa(in.rows), strconv.Itoa(in.cols), path))
+	})
+}
+
+func (r *runner) runOnce(ctx context.Context, j job, command []string) (m measurement, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, r.limit, fmt.Errorf("not done after %v; raise -limit", r.limit))
+	defer cancel()
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	start := time.Now()
+	printed, err := output(cmd)
+	wall := time.Since(start)
+	if err != nil {
+		return m, cmp.Or(context.Cause(ctx), err)
+	}
+	if j.program == nil {
+		m, err = parseReport(printed, j.rank)
+		m.wall, m.cpu = wall.Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	} else {
+		m, err = parsePeer(string(printed))
+	}
+	m.bytes = peakBytes(cmd.ProcessState)
+	return m, err
+}
+
+// parseReport refuses an audit that proved nothing, or not the rank that is expected.
+func parseReport(report []byte, rank int) (m measurement, err error) {
+	var parsed struct {
+		Reference struct {
+			Certified        bool
+			Rank, Unresolved int
+			Values           []struct{ Mid, Rad string }
+		}
+	}
+	if err := json.Unmarshal(report, &parsed); err != nil {
+		return m, err
+	}
+	reference := parsed.Reference
+	switch {
+	case !reference.Certified:
+		return m, errors.New("the reference is not certified")
+	case rank != 0 && reference.Rank != rank:
+		return m, fmt.Errorf("the rank was not proved to be %d", rank)
+	}
+	m.unresolved = reference.Unresolved
+	if n := len(reference.Values); n > 0 {
+		m.value, err = precision.ParseBall(reference.Values[n-1].Mid, reference.Values[n-1].Rad)
+	}
+	return m, err
+}
+
+func parsePeer(line string) (m measurement, err error) {
+	mid, rad := "", "0"
+	if n, _ := fmt.Sscan(line, &m.wall, &m.cpu, &mid, &rad); n < 3 {
+		return m, fmt.Errorf("it printed %.60q, not two times and a value", line)
+	}
+	m.value, err = precision.ParseBall(mid, rad)
+	return m, err
+}
+
+// run adds to the error of a command what it said on standard error, as one line.
+func run(cmd *exec.Cmd) error {
+	var said strings.Builder
+	cmd.Stderr = &said
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%w: %.400s", err, strings.Join(strings.Fields(said.String()), " "))
+	}
+	return nil
+}
+
+func output(cmd *exec.Cmd) ([]byte, error) {
+	var printed bytes.Buffer
+	cmd.Stdout = &printed
+	err := run(cmd)
+	return printed.Bytes(), err
+}
