@@ -20,6 +20,10 @@ func watchMemory(ctx context.Context, c *call, limits matfile.Limits) {
 		if limits.MemoryGB > 0 {
 			return memoryInUse() <= 1e9*limits.MemoryGB
 		}
+		if limits.CheckMemory("", memoryInUse()) == nil { // the heap may double, as it does by default
+			return true
+		}
+		debug.SetGCPercent(10)
 		return limits.CheckMemory("", memoryInUse()/8) == nil // room to grow until the next look
 	}
 	ticks := time.Tick(50 * time.Millisecond)

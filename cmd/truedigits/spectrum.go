@@ -10,7 +10,7 @@ import (
 
 func svdCommand() command {
 	return spectrumKind{
-		audit: verify.SVD, result: singularArrays,
+		audit: verify.SVD, result: singularArrays, squareBytes: 300,
 		routes: []helpItem{
 			{"svd", "bidiagonalisation and QR iteration, as LAPACK's dgesvd"},
 			{"gram", "eigendecomposition of XᵀX, or of XXᵀ if that is smaller"},
@@ -58,7 +58,7 @@ func parseTriangle(text string) (string, error) {
 
 func pcaCommand() command {
 	return spectrumKind{
-		audit: verify.PCA, result: singularArrays,
+		audit: verify.PCA, result: singularArrays, squareBytes: 700,
 		routes: []helpItem{
 			{"svd", "centre the columns, then the SVD"},
 			{"gram", "centre the columns, then the eigendecomposition of XᵀX"},
@@ -81,7 +81,7 @@ func pcaCommand() command {
 
 func kpcaCommand() command {
 	return spectrumKind{
-		audit: verify.KernelPCA, result: eigenArrays,
+		audit: verify.KernelPCA, result: eigenArrays, squareBytes: 300,
 		routes: []helpItem{
 			{"gram", "form and centre the kernel matrix as scikit-learn does, then its eigendecomposition"},
 			{"gram-differences", "rbf only: the same with distances from differences, not as ‖x‖² − 2x·y + ‖y‖²"},

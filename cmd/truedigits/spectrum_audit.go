@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -16,6 +15,8 @@ type spectrumKind struct {
 	audit  func(context.Context, mat.Matrix, verify.SpectrumOptions) (*verify.Spectrum, error)
 	routes []helpItem
 	result []resultArray
+	// squareBytes is the memory for each entry of the square factor, beyond what eig takes.
+	squareBytes float64
 	// defineOwn, if not nil, adds the command's own flags.
 	defineOwn func(*flagSet, *spectrumAudit)
 }
@@ -70,7 +71,7 @@ func (s *spectrumAudit) run(ctx context.Context, c *call) error {
 	if s.spectrum.Result, err = s.decomposition(result, rows, cols); err != nil {
 		return err
 	}
-	if s.spectrum.Options, err = s.start(ctx, c, rows, cols, s.memory(c, rows, cols, data.Exact != nil)); err != nil {
+	if s.spectrum.Options, err = s.start(ctx, c, rows, cols, s.memory(rows, cols, data.Exact != nil)); err != nil {
 		return err
 	}
 	findings, err := s.kind.audit(ctx, data, s.spectrum)
@@ -120,7 +121,7 @@ func (s *spectrumAudit) load(ctx context.Context, c *call) (verify.Data, error) 
 	if !s.recipe.Exact {
 		s.warn("the example has over %d entries, so the error of rounding it is not shown; --exact-input shows it", mostExactEntries)
 	}
-	if err := s.checkMemory(c, rows, cols, s.memory(c, rows, cols, s.recipe.Exact)); err != nil {
+	if err := s.checkMemory(c, rows, cols, s.memory(rows, cols, s.recipe.Exact)); err != nil {
 		return verify.Data{}, err
 	}
 	data, err := generate(ctx, c, s.recipe, s.reading.Limits)
@@ -128,8 +129,19 @@ func (s *spectrumAudit) load(ctx context.Context, c *call) (verify.Data, error) 
 	return data, err
 }
 
-// memory estimates the peak bytes of the audit.
-func (s *spectrumAudit) memory(c *call, rows, cols int, exact bool) float64 {
-	_ = fmt.Sprint
-	return 100 * float64(rows) * float64(cols)
+// memory estimates the bytes that the audit needs when memory is short, so that
+// garbage is collected early. docs/commands.md has the measurements behind it.
+func (s *spectrumAudit) memory(rows, cols int, exactEntries bool) float64 {
+	const idle, mostBuffers = 25e6, 350e6
+	bytes := 0.0
+	if exactEntries {
+		bytes = 400 * float64(rows) * float64(cols)
+	}
+	if s.kernel != nil {
+		bytes, cols = bytes+50*float64(rows)*float64(cols), rows
+	}
+	entries, side := float64(rows)*float64(cols), float64(min(rows, cols))
+	extraDigits := float64(max(s.options.Digits-30, 0))
+	bytes += idle + min(300*entries, mostBuffers) + (130+0.15*extraDigits)*entries
+	return bytes + (s.kind.squareBytes+3*extraDigits)*side*side
 }
