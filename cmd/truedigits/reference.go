@@ -37,6 +37,9 @@ func (s *spectrumAudit) saveReference(ctx context.Context, c *call, findings *ve
 	if err != nil {
 		return fmt.Errorf("--save-reference: %w", err)
 	}
+	if unresolved := findings.Reference.Unresolved; unresolved > 0 {
+		s.warn("%d of the saved values lie below the precision cap, so they and their vectors are not accurate; raise --max-bits", unresolved)
+	}
 	for _, path := range s.referencePaths {
 		write, err := referenceWriterFor(path)
 		if err != nil {
