@@ -16,6 +16,7 @@ var audits = map[string]audit{
 	"kpca":  auditOf(checkSpectrum, spectrumDocument),
 	"flow":  auditOf(checkTrajectory, trajectoryDocument),
 	"lstsq": auditOf(checkFit, fitDocument),
+	"svm":   auditOf(checkSVM, svmDocument),
 }
 
 // audit is what this package knows of one kind of findings.

@@ -106,16 +106,20 @@ func (s spectrum) symbol() string {
 	return "σ"
 }
 
+func kernelText(k verify.KernelInfo) string {
+	text := k.Name + " kernel"
+	for i, parameter := range []verify.Number{k.Gamma, k.Coef0, k.Degree} {
+		if parameter.Defined() {
+			text += " " + [...]string{"γ", "c₀", "degree"}[i] + "=" + formatNumber(parameter, 'g', 6)
+		}
+	}
+	return text
+}
+
 func (s spectrum) setup() []string {
 	var setup []string
 	if k := s.Kernel; k != nil {
-		kernel := k.Name + " kernel"
-		for i, parameter := range []verify.Number{k.Gamma, k.Coef0, k.Degree} {
-			if parameter.Defined() {
-				kernel += " " + [...]string{"γ", "c₀", "degree"}[i] + "=" + formatNumber(parameter, 'g', 6)
-			}
-		}
-		setup = append(setup, kernel)
+		setup = append(setup, kernelText(*k))
 		if !s.Centered {
 			setup = append(setup, "not centred")
 		}

@@ -27,7 +27,7 @@ type SVMOptions struct {
 	Center, Standardize bool
 	// Tolerance is the KKT violation at which SMO stops; 0 means 0.001.
 	Tolerance float64
-	// MaxIterations caps SMO; 0 means max(10⁸/n, 100·n) for n points, at most 10⁷.
+	// MaxIterations caps SMO; 0 means max(2·10⁷/n, 100·n) for n points, at most 10⁶.
 	MaxIterations int
 	// Test, if not nil, has more points to compare predictions on. TestLabels may be nil.
 	Test       mat.Matrix

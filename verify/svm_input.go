@@ -52,7 +52,7 @@ func newSVMAudit(x mat.Matrix, labels []string, o SVMOptions) (a *svmAudit, err 
 	if rows > maxSVMPoints {
 		return nil, fmt.Errorf("%d points are too many for a proved SVM; take a sample of at most %d", rows, maxSVMPoints)
 	}
-	a.MaxIterations = cmp.Or(a.MaxIterations, min(max(100_000_000/rows, 100*rows), 10_000_000))
+	a.MaxIterations = cmp.Or(a.MaxIterations, min(max(20_000_000/rows, 100*rows), 1_000_000))
 	if a.problem.Kernel, a.kernelInfo, err = a.Kernel.resolve(cols, a.data.UseExact, 0); err != nil {
 		return nil, err
 	}

@@ -105,7 +105,9 @@ func (a *svmAudit) measureRoutes(ctx context.Context, f *SVMFindings, reference 
 			if runOn != nil {
 				route.RunOn = describeRunOn(*runOn, reference.Measure(ctx, runOn.Model, route.Precision.Epsilon()), digits)
 			}
-			route.Cause = route.cause(f.TrustDigits, f.Tolerance)
+			if route.Cause = route.cause(f.TrustDigits, f.Tolerance); route.Cause == CauseIterations && name == routeSMOCache32 && a.convergesEasily(routeSMO) {
+				route.Cause = CauseRounding
+			}
 			measured, answers = append(measured, e), append(answers, route.Answer)
 		}
 		if f.Routes = append(f.Routes, route); k == 0 {
@@ -119,6 +121,15 @@ func (a *svmAudit) measureRoutes(ctx context.Context, f *SVMFindings, reference 
 			answer.Test = (*Predictions)(&flips[k])
 		}
 	}
+}
+
+// convergesEasily reports whether an SMO route was run and needed under a tenth of the cap.
+func (a *svmAudit) convergesEasily(name string) bool {
+	if a.smoRuns[name] == nil {
+		return false
+	}
+	runs, err := a.smoRuns[name]()
+	return err == nil && runs[0].Stop == svm.Converged && runs[0].Iterations < a.MaxIterations/10
 }
 
 func modelDigits(e *svm.Errors, most int) Number {

@@ -19,6 +19,7 @@ func commands() []command {
 		kpcaCommand(),
 		lstsqCommand(),
 		flowCommand(),
+		svmCommand(),
 		genCommand(),
 		reportCommand(),
 		helpCommand(),

@@ -1,0 +1,120 @@
+package main
+
+// The --result of svm: arrays, or a LIBSVM model file.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"os"
+	"strconv"
+
+	"github.com/truedigits/truedigits/cmd/truedigits/internal/svmmodel"
+	"github.com/truedigits/truedigits/verify"
+)
+
+var svmResultArrays = []resultArray{
+	{name: "alpha", aliases: []string{"alphas"}},
+	{name: "bias", aliases: []string{"intercept_", "intercept"}},
+	{name: "dual_coef_", aliases: []string{"dual_coef"}},
+	{name: "support_", aliases: []string{"support"}},
+}
+
+// readOwnModel reads --result, if it is given, for data of the given shape.
+func (s *svmAudit) readOwnModel(ctx context.Context, c *call, rows, cols int) error {
+	if len(s.results.specs) == 1 {
+		path := s.results.specs[0]
+		if err := s.readLIBSVM(ctx, c, path, rows, cols); !errors.Is(err, svmmodel.ErrNotModel) {
+			return err
+		}
+	}
+	own, err := s.readResult(ctx, c)
+	if own == nil {
+		return err
+	}
+	vectors := map[string][]float64{}
+	for _, wanted := range svmResultArrays {
+		if array, ok := own.arrays[wanted.name]; ok {
+			if vectors[wanted.name], err = vectorOf(array); err != nil {
+				return fmt.Errorf("%w, as a model of two classes has", err)
+			}
+		}
+	}
+	s.svm.Result, err = svmResult(vectors, own.precision)
+	return err
+}
+
+func svmResult(vectors map[string][]float64, precision verify.Precision) (*verify.SVMResult, error) {
+	r := &verify.SVMResult{Alpha: vectors["alpha"], DualCoef: vectors["dual_coef_"], Precision: precision}
+	switch bias := vectors["bias"]; {
+	case r.Alpha == nil && (r.DualCoef == nil || vectors["support_"] == nil):
+		return nil, errors.New("--result needs the array alpha, or scikit-learn's dual_coef_ and support_; save one or the other, and the bias")
+	case len(bias) > 1:
+		return nil, fmt.Errorf("--result has %d biases; a model of two classes has one", len(bias))
+	case len(bias) == 1:
+		r.Bias = &bias[0]
+	}
+	for _, index := range vectors["support_"] {
+		if index != math.Trunc(index) || math.Abs(index) > math.MaxInt32 {
+			return nil, fmt.Errorf("--result: support_ has %v, which is no number of a row", index)
+		}
+		r.Support = append(r.Support, int(index))
+	}
+	return r, nil
+}
+
+// readLIBSVM fails with svmmodel.ErrNotModel if path is some other kind of --result.
+func (s *svmAudit) readLIBSVM(ctx context.Context, c *call, path string, rows, cols int) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // a pipe could not be read again
+		return svmmodel.ErrNotModel
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return svmmodel.ErrNotModel
+	}
+	defer file.Close()
+	m, err := svmmodel.Read(ctx, file, rows, cols)
+	if err == nil {
+		err = s.adoptKernel(c, m)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	s.svm.Result = &verify.SVMResult{
+		DualCoef: m.Coefficients, SupportVectors: m.Vectors, Bias: new(-m.Rho), Positive: m.Labels[0], Precision: s.results.precision,
+	}
+	s.echo("result: a LIBSVM model of %d support vectors from %s", len(m.Coefficients), path)
+	return nil
+}
+
+// adoptKernel takes the model's kernel. Flags may repeat it, with more digits than
+// the six that older versions of LIBSVM save.
+func (s *svmAudit) adoptKernel(c *call, m *svmmodel.Model) error {
+	k := &s.kernel
+	differs := func(flag string, saved any) error {
+		return fmt.Errorf("the model was trained with --%s %v; leave that flag out", flag, saved)
+	}
+	switch {
+	case c.flags.given("kernel") && k.name != m.Kernel:
+		return differs("kernel", m.Kernel)
+	case m.Degree > 0 && k.degree > 0 && k.degree != m.Degree:
+		return differs("degree", m.Degree)
+	case m.Kernel == "rbf" && c.flags.given("sigma"):
+		return errors.New("the model has its own gamma; leave --sigma out")
+	}
+	k.name, k.degree = m.Kernel, m.Degree
+	adopt := func(flag string, n *number, saved float64) error {
+		if !c.flags.given(flag) {
+			*n = number{strconv.FormatFloat(saved, 'g', -1, 64), new(big.Rat).SetFloat64(saved), saved}
+		} else if m.Kernel != "linear" && math.Abs(n.nearest-saved) > 1e-5*math.Abs(saved) {
+			return differs(flag, saved)
+		}
+		return nil
+	}
+	if err := adopt("gamma", &k.gamma, m.Gamma); err != nil {
+		return err
+	}
+	return adopt("coef0", &k.coef0, m.Coef0)
+}
