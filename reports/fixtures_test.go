@@ -129,6 +129,12 @@ func withAwkwardNames(t testing.TB, findings verify.Findings) verify.Findings {
 		}
 		return ""
 	}))
+	must(t, walk(findings, nil, func(v reflect.Value, _ any, _ bool) string {
+		if v.Type() == enclosureType && v.Field(0).String() == awkwardName { // it was absent
+			v.SetZero()
+		}
+		return ""
+	}))
 	head.Audit = audit
 	return findings
 }

@@ -19,8 +19,13 @@ func countCell(n int) cell {
 	return cell{text: "0"}
 }
 
+// digits is what a relative error leaves, as far as the reference proves it.
+func (s svm) digits(relative verify.Number) verify.Number {
+	return min(digitsOf(relative), verify.Number(s.Reference.Digits))
+}
+
 func (s svm) errorDigits(relative verify.Number) cell {
-	return digitsCell(min(digitsOf(relative), verify.Number(s.Reference.Digits)), s.TrustDigits)
+	return digitsCell(s.digits(relative), s.TrustDigits)
 }
 
 func (s svm) summary() table {
@@ -136,7 +141,7 @@ func (s svm) remedies() table {
 func (s svm) tidy() records {
 	t := records{names: []string{
 		"audit", "input", "route", "precision", "certified", "error",
-		"index", "label", "true_alpha", "true_radius", "alpha", "rel_error", "flipped",
+		"index", "label", "true_alpha", "true_radius", "alpha", "rel_error", "digits", "flipped",
 	}}
 	for _, r := range s.Routes {
 		route := []any{s.Audit, s.Input.Name, r.Name, string(r.Precision), s.Reference.Certified, r.Error}
@@ -145,9 +150,10 @@ func (s svm) tidy() records {
 			continue
 		}
 		for i, alpha := range s.Reference.Alpha {
+			relative := at(r.Answer.AlphaErrors, i, undefined)
 			t.rows = append(t.rows, slices.Concat(route, []any{
 				i + 1, s.Labels[i], numeral(alpha.Mid), numeral(alpha.Rad), r.Answer.Alpha[i],
-				at(r.Answer.AlphaErrors, i, undefined), slices.Contains(r.Answer.Training.Flipped, i),
+				relative, s.digits(relative), slices.Contains(r.Answer.Training.Flipped, i),
 			}))
 		}
 	}

@@ -87,6 +87,12 @@ func (p *Pairs) Entries(bits int) func(i, j int) precision.Ball {
 			squares := p.xSquares[i].Add(p.zSquares[j], unrounded)
 			return precision.Exp(squares.Sub(p.dots.At(i, j).Scale(1), work).Mul(factor, work), prec)
 		}
+	case Linear:
+		if p.denominator.Cmp(one) == 0 {
+			return func(i, j int) precision.Ball { return p.dots.At(i, j).Round(prec) }
+		}
+		factor := quotient(one, p.denominator, work)
+		return func(i, j int) precision.Ball { return p.dots.At(i, j).Mul(factor, prec) }
 	case ArcCos:
 		factor, pi := quotient(one, p.denominator, work), precision.Pi(work)
 		return func(i, j int) precision.Ball {
@@ -133,6 +139,9 @@ func arcCos(dot, squares, pi precision.Ball, prec uint) precision.Ball {
 // Numerator returns entry (i, j) of a rational kernel times Denominator: a binary
 // fraction with radius 0. See ExactBits first.
 func (p *Pairs) Numerator(i, j int) precision.Ball {
+	if p.kernel.Name == Linear {
+		return p.dots.At(i, j)
+	}
 	return p.base(i, j).PowInt(int64(p.kernel.Degree), unrounded)
 }
 

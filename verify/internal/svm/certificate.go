@@ -23,12 +23,14 @@ type optimum struct {
 	// violated says that the partition is provably not quite the optimum's, though
 	// the enclosures are true.
 	violated bool
+	// dependent says that the free and tied points are, so that there may be other optima.
+	dependent bool
 	// exact is set if the optimum is known in rationals.
 	exact *rationalOptimum
 }
 
-// certify proves that an optimum lies in the balls that it returns, and that it is
-// the only one. It returns nil if it cannot.
+// certify proves that an optimum lies in the balls that it returns, and, unless it
+// says dependent, that it is the only one. It returns nil if it cannot.
 func (d *dual) certify(ctx context.Context, k *gram, places []place) *optimum {
 	o := d.stationaryPoint(ctx, k, places)
 	if o == nil {
@@ -144,12 +146,16 @@ func (d *dual) allowForTies(ctx context.Context, k *gram, o *optimum) bool {
 	if o.violated = o.violated || compare(o.lowBias, o.highBias) > 0; !r.Less(precision.Pow2(-32)) || len(moving) > d.mostIndependent() {
 		return false
 	}
-	inverse, err := linalg.Invert(ctx, k.bordered(ctx, moving, d.scale.Exp()), k.bits)
+	basis, h := d.basisOf(ctx, moving)
+	if o.dependent = len(basis) < len(moving); basis == nil {
+		return false
+	}
+	inverse, err := linalg.Invert(ctx, k.bordered(ctx, basis, d.scale.Exp()), k.bits)
 	if err != nil {
 		return false
 	}
 	// A ball that holds M⁻¹v for every ‖v‖ ≤ r reaches ‖M⁻¹‖·r.
-	distance := inverse.Solve(ctx, linalg.Column(make([]ball, len(moving)+1), k.bits).Widen(r), k.bits).Norm()
+	distance := inverse.Solve(ctx, linalg.Column(make([]ball, len(basis)+1), k.bits).Widen(r), k.bits).Norm().Mul(h).Mul(h)
 	for _, i := range moving {
 		o.beta[i] = o.beta[i].Widen(distance)
 	}

@@ -118,6 +118,9 @@ func (d *dual) exactSeconds(unknowns, rows int) float64 {
 // hard-margin problem on those points, in which the free ones have both signs
 // and earn nothing. So either that problem has a ray, or it has an optimum.
 func (d *dual) alphaIsUnique(ctx context.Context, o *optimum, limits Limits) Uniqueness {
+	if o.dependent {
+		return Undecided
+	}
 	if o.exact == nil || o.ties == nil {
 		return Unique // the bordered matrix of all that can move is invertible
 	}

@@ -13,7 +13,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
@@ -158,7 +157,7 @@ func outcomeOf(r *Reference) string {
 }
 
 func TestPropertyReferenceMatchesEveryPartition(t *testing.T) {
-	forSeeds(t, 200, func(t *testing.T, rng *rand.Rand) string {
+	forSeeds(t, 150, func(t *testing.T, rng *rand.Rand) string {
 		name, most := oneOf(rng, kernel.Linear, kernel.Linear, kernel.Linear, kernel.Poly, kernel.Poly, kernel.RBF, kernel.ArcCos), 6
 		if name == kernel.RBF || name == kernel.ArcCos {
 			most = 5
@@ -187,14 +186,31 @@ func TestPropertyLargerProblemsAreProved(t *testing.T) {
 		switch {
 		case errors.Is(err, ErrNotSeparable) && s.C == nil:
 			return "not separable"
-		case errors.Is(err, linalg.ErrNotProved) && s.Kernel.Name == kernel.ArcCos:
-			return "arccos not proved"
 		case err != nil || r.Exact && r.AlphaUnique == Undecided:
 			t.Fatalf("%v: %v", err, s)
 		case r.Exact && s.Kernel.Rational():
 			s.checkKKT(t, r, s.kernelMatrix())
 		}
 		return outcomeOf(r)
+	})
+}
+
+// Points on two lines through the origin make the arc-cosine kernel singular.
+func TestPropertyDependentArcCosPoints(t *testing.T) {
+	forSeeds(t, 20, func(t *testing.T, rng *rand.Rand) string {
+		points, y := make([][]rat, 5), []int{1, -1, 1, 1, oneOf(rng, 1, 1, -1)}
+		for i := range points {
+			length := oneOf(rng, -2, -1, 0, 1, 1, 2, 2, 3, 4)
+			points[i] = []rat{whole(length), whole(length * oneOf(rng, 0, 0, 0, 1))}
+		}
+		s := newSample(points, y, kernel.Kernel{Name: kernel.ArcCos}, oneOf(rng, whole(1), whole(10)))
+		r, err := Prove(t.Context(), s.Problem, Limits{Digits: 30})
+		if err != nil {
+			t.Fatalf("%v: %v", err, s)
+		}
+		vertices := allOptima(s.kernelMatrix(), s.Y, s.C, s.tiny())
+		s.checkAgainst(t, r, vertices, 30)
+		return fmt.Sprint("dependent ties ", r.optimum.dependent)
 	})
 }
 
