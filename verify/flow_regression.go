@@ -151,7 +151,7 @@ func proveModes(ctx context.Context, s *trajectory.System, machine *machineSyste
 		if err != nil || missing == 0 {
 			return modes, cmp.Or(err, ctx.Err())
 		}
-		most := 4*(o.workingDigits()+int(log10Condition(modes))) + min(max(100_000/side, 100), 10_000)
+		most := 4*(o.workingDigits()+int(log10Condition(modes))) + min(max(100_000/side, 100), 1500)
 		if o.MaxBits > 0 {
 			most = int(float64(o.MaxBits)*math.Log10(2)-2*log10Condition(modes)) - 10
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/truedigits/truedigits/precision"
@@ -90,7 +91,7 @@ func (a *fitAudit) explain(r *FitRoute, f *Fit) {
 		return
 	}
 	rows, _ := a.data.Dims()
-	if stable := Number(100 + 10*max(rows, count)); r.BackwardError <= stable {
+	if stable := Number(100 + 10*math.Sqrt(float64(rows)*float64(count))); r.BackwardError <= stable {
 		r.Blame = BlameProblem
 	} else if r.BackwardError > stable {
 		r.Blame = BlameAlgorithm

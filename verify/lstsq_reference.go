@@ -117,30 +117,43 @@ func (p fitProblem) solve(ctx context.Context, machine *machineSystem, o Options
 
 // settle proves the zeros of s where it can, and returns how many digits are missing.
 func (p fitProblem) settle(ctx context.Context, s *solution, digits int) (missing float64) {
-	first := len(s.values) - s.modes.X.Cols // of the system's own coefficients
-	var suspects []int
 	smallest := precision.Infinite()
-	for j, v := range s.values {
+	for _, v := range s.values {
 		if v.Sign() != 0 {
 			smallest = smallest.Min(v.MinAbs())
-		} else if !v.IsZero() && j >= first {
-			suspects = append(suspects, j-first)
 		}
 	}
-	var floor precision.Bound // of the suspects
-	if suspects != nil && !smallest.IsInf() {
-		switch s.modes.ZeroCoefficients(ctx, p.ridge, suspects) {
-		case trajectory.ProvedZero:
-			for _, j := range suspects {
-				s.values[first+j] = precision.Ball{}
+	// settleSome takes values that one test covers. What only seems zero is
+	// enclosed far below the others.
+	settleSome := func(values []precision.Ball, test func(suspects []int) trajectory.Zeroness) {
+		var suspects []int
+		var floor precision.Bound
+		for j, v := range values {
+			if v.Sign() == 0 && !v.IsZero() {
+				suspects = append(suspects, j)
 			}
-		case trajectory.SeemsZero:
-			floor = smallest.Mul(tenToMinus(float64(digits)).MinAbs())
+		}
+		outcome := trajectory.NotZero
+		if suspects != nil {
+			outcome = test(suspects)
+		}
+		for _, j := range suspects {
+			switch outcome {
+			case trajectory.ProvedZero:
+				values[j] = precision.Ball{}
+			case trajectory.SeemsZero:
+				if !smallest.IsInf() {
+					floor = smallest.Mul(tenToMinus(float64(digits)).MinAbs())
+				}
+			}
+		}
+		for _, v := range values {
+			missing = max(missing, missingDigits(v, floor, digits))
 		}
 	}
-	for _, v := range s.values {
-		missing = max(missing, missingDigits(v, floor, digits))
-	}
+	first := len(s.values) - s.modes.X.Cols // of the system's own coefficients
+	settleSome(s.values[:first], func([]int) trajectory.Zeroness { return s.modes.ZeroIntercept(ctx, p.ridge, p.x, p.y) })
+	settleSome(s.values[first:], func(suspects []int) trajectory.Zeroness { return s.modes.ZeroCoefficients(ctx, p.ridge, suspects) })
 	return max(missing, missingDigits(s.trainError, errorFloor(s.modes.Sample, digits), digits))
 }
 

@@ -85,8 +85,8 @@ type Scores struct {
 	FeatureRMS, FeatureMax precision.Bound
 }
 
-// passRows is how many rows' predictions are held at a time.
-const passRows = 1 << 14
+// passRows is how many rows' predictions are held at a time. Tests lower it.
+var passRows = 1 << 14
 
 // Score applies the vectors to a sample. progress is told the fraction that is done.
 func (c Coefficients) Score(ctx context.Context, s Sample, progress func(float64)) (Scores, error) {

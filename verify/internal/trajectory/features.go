@@ -19,15 +19,15 @@ import (
 )
 
 const (
-	// DirectionBits is how many binary places of a direction count.
-	DirectionBits = 20
+	// directionBits is how many binary places of a direction count.
+	directionBits = 20
 	// heldBlocks is how many blocks of features are kept instead of made again.
 	heldBlocks = 4
 )
 
 // Features returns the design act(xᵢ·bⱼ), with exact dot products. The rows of
 // points are the xᵢ. The rows of directions, which are unit vectors, are rounded
-// to DirectionBits to give the bⱼ.
+// to directionBits to give the bⱼ.
 func Features(ctx context.Context, points exact.Matrix, directions *mat.Dense, act testmatrix.Activation) Design {
 	n, _ := points.Numerators.Dims()
 	m, _ := directions.Dims()
@@ -51,7 +51,7 @@ func Features(ctx context.Context, points exact.Matrix, directions *mat.Dense, a
 }
 
 // features holds the points as Σ slices[s]·2^(top − (s+1)·width), and the
-// directions as columns in units of 2^−DirectionBits. All entries are integers.
+// directions as columns in units of 2^−directionBits. All entries are integers.
 type features struct {
 	slices     []*mat.Dense
 	top, width int
@@ -60,7 +60,7 @@ type features struct {
 
 func newFeatures(points *linalg.Matrix, directions *mat.Dense) features {
 	f := features{directions: new(mat.Dense)}
-	f.directions.Apply(func(_, _ int, b float64) float64 { return math.Round(b * (1 << DirectionBits)) }, directions.T())
+	f.directions.Apply(func(_, _ int, b float64) float64 { return math.Round(b * (1 << directionBits)) }, directions.T())
 	_, sumBits := math.Frexp(mat.Norm(f.directions, 1))
 	f.width = 53 - sumBits
 	if !points.IsZero() {
@@ -108,7 +108,7 @@ func (f features) relu(rows, cols span) (sum *linalg.Matrix) {
 		for k, sign := range sums {
 			entries[k] *= step(sign)
 		}
-		sum = accumulate(sum, fromSlice(part, f.unit(s)-DirectionBits))
+		sum = accumulate(sum, fromSlice(part, f.unit(s)-directionBits))
 	}
 	return sum
 }

@@ -1,10 +1,10 @@
 package trajectory
 
-// No precision proves a zero, but an exact rank does. The path's end is a multiple
-// of E·z for any solution z of an exact system M·z = v, where M has a known rank r
-// and E vanishes on its null space. Some coefficients are all zero if and only if
-// the system still has a solution with their rows of E·z = 0 added, that is, if
-// the augmented matrix still has rank r.
+// No precision proves a zero, but an exact rank does. In the units of the
+// numerators the path's end is E·z for any solution z of an exact system M·z = v,
+// where M has a known rank r and E vanishes on its null space. The end satisfies
+// some linear equations if and only if the system still has a solution with those
+// added, that is, if the augmented matrix still has rank r.
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/exact"
 )
 
 // Zeroness is what is known about whether something is exactly zero.
@@ -50,23 +51,37 @@ func times(m *linalg.Matrix, n *big.Int) *linalg.Matrix {
 
 // ZeroCoefficients tests whether all the listed coefficients of the path's end are zero.
 func (m *Modes) ZeroCoefficients(ctx context.Context, ridge *big.Rat, indices []int) Zeroness {
+	units := mat.NewDense(len(indices), m.X.Cols, nil)
+	for i, j := range indices {
+		units.Set(i, j, 1)
+	}
+	return m.satisfies(ctx, ridge, linalg.FromFloats(units, linalg.Exact), zeros(len(indices), 1))
+}
+
+// ZeroIntercept tests whether ȳ = x̄·a at the path's end, for the modes of x.Centered and y.Centered.
+func (m *Modes) ZeroIntercept(ctx context.Context, ridge *big.Rat, x, y exact.Matrix) Zeroness {
+	return m.satisfies(ctx, ridge, columnSums(ctx, x), columnSums(ctx, y))
+}
+
+// satisfies tests whether left·a = right, where a is the end in the units of the numerators.
+func (m *Modes) satisfies(ctx context.Context, ridge *big.Rat, left, right *linalg.Matrix) Zeroness {
 	side, _ := m.gram.Dims()
 	system, rhs, rank := m.gram, m.rhs, m.Rank()
-	readout := m.X.block(m.X.allRows(), m.X.allCols()).T()
-	if !m.Wide() {
-		readout = linalg.Identity(side)
+	if m.Wide() {
+		left = linalg.Mul(ctx, left, m.X.block(m.X.allRows(), m.X.allCols()).T(), linalg.Exact)
 	}
 	switch {
 	case ridge != nil && ridge.Sign() > 0:
 		shift := new(big.Int).Mul(m.X.denominator, m.X.denominator)
 		shift.Mul(shift, ridge.Num())
-		system, rank = linalg.Add(times(m.gram, ridge.Denom()), times(linalg.Identity(side), shift)), side
+		system = linalg.Add(times(m.gram, ridge.Denom()), times(linalg.Identity(side), shift))
+		rhs, rank = times(rhs, ridge.Denom()), side
 	case rank < side && m.Wide():
 		system, rhs = linalg.Gram(ctx, m.gram, linalg.Exact), linalg.Mul(ctx, m.gram, rhs, linalg.Exact)
 	case rank < side:
-		system, readout = linalg.Gram(ctx, m.gram, linalg.Exact), m.gram
+		system, left = linalg.Gram(ctx, m.gram, linalg.Exact), linalg.Mul(ctx, left, m.gram, linalg.Exact)
 	}
-	return hasRank(ctx, linalg.Stack(beside(system, rhs), beside(readout.Pick(indices), zeros(len(indices), 1))), rank)
+	return hasRank(ctx, linalg.Stack(beside(system, rhs), beside(left, right)), rank)
 }
 
 // ProveExactFit makes the least training error exactly zero if y is proved to

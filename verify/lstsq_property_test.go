@@ -1,0 +1,140 @@
+package verify_test
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/verify"
+)
+
+// designOf is the matrix that the options make of x.
+func designOf(x ratRows, o verify.LeastSquaresOptions) (design ratRows, firstPenalized int) {
+	if o.Poly > 0 {
+		x = newRatRows(len(x), o.Poly, func(i, j int) *big.Rat {
+			power := big.NewInt(int64(j + 1))
+			return new(big.Rat).SetFrac(new(big.Int).Exp(x[i][0].Num(), power, nil), new(big.Int).Exp(x[i][0].Denom(), power, nil))
+		})
+	}
+	if !o.Intercept {
+		return x, 0
+	}
+	return append(newRatRows(1, len(x), func(int, int) *big.Rat { return big.NewRat(1, 1) }), x.t()...).t(), 1
+}
+
+func TestPropertyLeastSquaresMatchesFractions(t *testing.T) {
+	forRegressions(t, 200, func(rng *rand.Rand) {
+		o := verify.LeastSquaresOptions{Intercept: rng.IntN(3) == 0, Ridge: randomRidge(rng)}
+		o.Digits, o.MinDigits = []int{3, 30, 30, 100}[rng.IntN(4)], float64(1+rng.IntN(17))
+		rows, cols, decades := 1+rng.IntN(8), 1+rng.IntN(6), []float64{4, 40, 40, 400}[rng.IntN(4)]
+		if rng.IntN(6) == 0 {
+			cols, o.Poly, decades = 1, 1+rng.IntN(5), 8
+		}
+		x := randomData(rng, rows, cols, decades)
+		y := randomTargets(rng, x)
+		o.Routes = []string{"svd", "qr", "normal", "svd-scaled"}
+		if rng.IntN(5) == 0 {
+			o.Precision = verify.Float32
+		}
+		f, err := verify.LeastSquares(t.Context(), x, y, o)
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		design, first := designOf(ratRowsOf(x), o)
+		a, rank := leastNorm(design.t().mul(design).plus(o.Ridge, diagonalFrom(len(design[0]), first)), design.t().mul(ratRowsOf(y)))
+		if o.Ridge.Sign() == 0 && *f.Reference.Rank != rank {
+			t.Errorf("rank %d, want %d", *f.Reference.Rank, rank)
+		}
+		balls := ballCheck{t, o.Digits, new(big.Rat)}
+		for j, truth := range a.t()[0] {
+			balls.holds(f.Names[j], f.Reference.Values[j], truth, new(big.Rat)) // so a zero must be proved
+		}
+		balls.holdsError("residual", *f.Reference.TrainError, meanSquaredResidual(design, a, ratRowsOf(y)), ratRowsOf(y))
+		for i, r := range f.Routes {
+			want := checkCoefficients(t, r, a.t()[0], tenToThe(-int(o.MinDigits)))
+			if got := f.Gates[0].Verdict; i == 0 && got != want && (got != verify.Undecided || f.Reference.Unresolved == 0) {
+				t.Errorf("the gate says %s (%s), want %s", got, f.Gates[0].Detail, want)
+			}
+		}
+	})
+}
+
+// checkCoefficients checks the errors that a route reports, and returns the verdict of a gate on them.
+func checkCoefficients(t *testing.T, r verify.FitRoute, truths []*big.Rat, limit *big.Rat) verify.Verdict {
+	t.Helper()
+	verdict, largest := verify.Pass, new(big.Rat)
+	for _, truth := range truths {
+		if size := new(big.Rat).Abs(truth); size.Cmp(largest) > 0 {
+			largest = size
+		}
+	}
+	for j, v := range r.Values {
+		if !v.Value.Defined() {
+			verdict = verify.Fail
+			continue
+		}
+		distance, scale := new(big.Rat).SetFloat64(float64(v.Value)), new(big.Rat).Abs(truths[j])
+		distance.Abs(distance.Sub(distance, truths[j]))
+		if scale.Sign() == 0 {
+			scale = largest
+		} else if want, _ := new(big.Rat).Quo(distance, scale).Float64(); want < 1e300 && !(math.Abs(float64(v.RelError)-want) <= 1e-9*want+1e-29) {
+			t.Errorf("%s, coefficient %d: relative error %v, want %v", r.Name, j, v.RelError, want)
+		}
+		if distance.Cmp(new(big.Rat).Mul(scale, limit)) > 0 {
+			verdict = verify.Fail
+		}
+	}
+	if r.Error != "" {
+		return verify.Fail
+	}
+	return verdict
+}
+
+// The oracle is the formula of Waldén, Karlson and Sun in float64, which is
+// accurate for errors as large as these.
+func TestPropertyBackwardErrorMatchesItsFormula(t *testing.T) {
+	forRegressions(t, 100, func(rng *rand.Rand) {
+		rows, cols := 1+rng.IntN(7), 1+rng.IntN(5)
+		x := randomData(rng, rows, cols, 0)
+		y, a := randomData(rng, rows, 1, 0), mat.NewVecDense(cols, nil)
+		for j := range cols {
+			a.SetVec(j, rng.NormFloat64())
+		}
+		var svd mat.SVD
+		var r mat.VecDense
+		svd.Factorize(x, mat.SVDNone)
+		r.MulVec(x, a)
+		r.SubVec(y.ColView(0), &r)
+		norm, residual := svd.Values(nil)[0], mat.Norm(&r, 2)
+		if norm == 0 || residual == 0 {
+			return
+		}
+		phi := residual / math.Hypot(mat.Norm(a, 2), mat.Norm(y.ColView(0), 2)/norm)
+		projector := mat.NewDense(rows, rows, nil)
+		projector.Outer(-phi/(residual*residual), &r, &r)
+		for i := range rows {
+			projector.Set(i, i, projector.At(i, i)+phi)
+		}
+		var beside mat.Dense
+		beside.Augment(x, projector)
+		svd.Factorize(&beside, mat.SVDNone)
+		want := min(phi, svd.Values(nil)[rows-1]) / norm * 0x1p52
+
+		o := verify.LeastSquaresOptions{Result: &verify.FitResult{Coef: a.RawVector().Data}}
+		factor, verdict := 0.999, verify.Fail
+		if rng.IntN(2) == 0 {
+			factor, verdict = 1.001, verify.Pass
+		}
+		o.Routes, o.MaxBackwardError = []string{}, want*factor
+		f, err := verify.LeastSquares(t.Context(), x, y, o)
+		if err != nil {
+			t.Error(err)
+		} else if got := float64(f.Routes[0].BackwardError); !(math.Abs(got-want) <= 1e-4*want) || f.Gates[0].Verdict != verdict {
+			t.Errorf("backward error %v ε and %v, want %v ε and %s", got, f.Gates, want, verdict)
+		}
+	})
+}
