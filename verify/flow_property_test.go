@@ -63,7 +63,7 @@ func (c pathCase) check(t *testing.T, rng *rand.Rand, slack *big.Rat, oracle fun
 		p, at, balls := f.Reference.Times[k], fmt.Sprintf(" at %v", time), ballCheck{t, c.options.Digits, slack}
 		balls.holdsNorm("norm"+at, p.Norm, a.squares())
 		balls.holdsError("training error"+at, p.TrainError, meanSquaredResidual(x, a, y), y)
-		balls.holdsError("test error"+at, *p.TestError, meanSquaredResidual(ratRowsOf(c.test), a, testTargets), append(y[:len(y):len(y)], testTargets...))
+		balls.holdsError("test error"+at, *p.TestError, meanSquaredResidual(ratRowsOf(c.test), a, testTargets), y)
 	}
 }
 

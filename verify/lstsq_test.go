@@ -72,8 +72,8 @@ func TestLeastSquaresFindsTheCauseAndARemedy(t *testing.T) {
 		t.Errorf("%+v\n%+v", f.Routes, f.Remedies)
 	}
 
-	lauchli := generateExample(t, verify.MatrixRecipe{Kind: "lauchli", Cols: 3, Epsilon: 3e-8})
-	f = auditFit(t, lauchli, oneColumn(6, 3e-8, 6e-8, 9e-8), verify.LeastSquaresOptions{})
+	hilbert := generateExample(t, verify.MatrixRecipe{Kind: "hilbert", Rows: 10, Cols: 7})
+	f = auditFit(t, hilbert.Slice(0, 10, 0, 6), hilbert.ColView(6), verify.LeastSquaresOptions{Options: verify.Options{TrustDigits: 6}})
 	if qr, normal := f.Routes[0], f.Routes[2]; qr.Blame != verify.BlameNone || normal.Cause != verify.CauseForming || normal.Blame != verify.BlameAlgorithm {
 		t.Errorf("qr: %+v\nnormal: %+v", qr, normal)
 	}
