@@ -136,12 +136,16 @@ func modelDigits(e *svm.Errors, most int) Number {
 	return min(digitsOf(e.Weights, most), digitsOf(e.Decisions, most))
 }
 
-// measuredNumber is numberOf, but 0 for a quantity too small to tell from 0.
+// measuredNumber is numberOf, but 0 for a quantity too small to tell from 0, and
+// undefined for one whose enclosure is too wide to say that.
 func measuredNumber(x precision.Ball) Number {
-	if x.IsFinite() && x.Sign() == 0 {
+	switch {
+	case x.Sign() != 0:
+		return numberOf(x)
+	case x.MaxAbs().Less(precision.Pow2(-40)):
 		return 0
 	}
-	return numberOf(x)
+	return undefined
 }
 
 func describeAnswer(m svm.Model, e *svm.Errors, route SVMRoute, reference *svm.Reference, digits int) *SVMAnswer {

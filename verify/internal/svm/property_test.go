@@ -189,7 +189,13 @@ func TestPropertyLargerProblemsAreProved(t *testing.T) {
 		case err != nil || r.Exact && r.AlphaUnique == Undecided:
 			t.Fatalf("%v: %v", err, s)
 		case r.Exact && s.Kernel.Rational():
-			s.checkKKT(t, r, s.kernelMatrix())
+			v := s.checkKKT(t, r, s.kernelMatrix())
+			if o := r.dual.certify(t.Context(), r.dual.gram(r.Bits), r.optimum.places); o != nil { // balls must agree
+				inBalls := r.dual.reference(t.Context(), r.gram, o)
+				inBalls.spread(s.Problem, r.variableOf, Undecided)
+				inBalls.AlphaUnique = Undecided
+				s.checkAgainst(t, inBalls, []vertex{v}, -1000)
+			}
 		}
 		return outcomeOf(r)
 	})

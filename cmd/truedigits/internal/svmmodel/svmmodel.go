@@ -71,7 +71,7 @@ func Read(ctx context.Context, source io.Reader, points, features int) (*Model, 
 // wholeLines refuses a last line without its end, which may have lost digits.
 func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 	if atEOF && len(data) > 0 && !slices.Contains(data, '\n') {
-		return 0, nil, errors.New("it has no line end, so the file may be cut short; save the model again")
+		return 0, nil, errors.New("it does not end with a line feed, so the file may be cut short; save the model again, or add one if it is whole")
 	}
 	return bufio.ScanLines(data, atEOF)
 }
