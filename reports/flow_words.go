@@ -45,7 +45,7 @@ func (t trajectory) trust() note {
 	if sound != nil {
 		spans = append([]string{list(sound) + " at every time"}, spans...)
 	}
-	n.text = fmt.Sprintf("The coefficients have %s: %s.", correctDigits(t.TrustDigits), strings.Join(spans, "; "))
+	n.text = fmt.Sprintf("At least %s in the coefficients: %s.", correctDigits(t.TrustDigits), strings.Join(spans, "; "))
 	return n
 }
 

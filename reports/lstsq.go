@@ -122,13 +122,13 @@ func (f fit) sample() table {
 	const rows = 12
 	title, indices := "Coefficients", upTo(len(f.Names))
 	if len(indices) > rows {
-		fewest := func(j int) (digits verify.Number) {
+		total := func(j int) (digits verify.Number) {
 			for _, r := range f.answered {
 				digits += r.Values[j].Digits
 			}
 			return digits
 		}
-		slices.SortStableFunc(indices, func(i, j int) int { return cmp.Compare(fewest(i), fewest(j)) })
+		slices.SortStableFunc(indices, func(i, j int) int { return cmp.Compare(total(i), total(j)) })
 		title, indices = fmt.Sprintf("The %d least accurate of %d coefficients", rows/2, len(indices)), slices.Sorted(slices.Values(indices[:rows/2]))
 	}
 	return f.byName(title, fitLegend, indices, append([]measure{enclosures("true value", f.Reference.Values, 10)}, f.digitMeasures()...))
@@ -160,13 +160,13 @@ func (f fit) full() []table {
 
 func (f fit) figures() []figure.Figure {
 	digits := figure.Figure{
-		Name: "digits", Title: "Correct digits of each coefficient", Caption: "Higher is better. A missing bar is a coefficient with no correct digit.",
+		Name: "digits", Title: "Correct digits of each coefficient", Caption: "Higher is better. The dotted line is at " + correctDigits(f.TrustDigits) + ".",
 		X: figure.Axis{Label: "coefficient", Whole: true}, Y: figure.Axis{Label: "correct digits", Whole: true, Include: []figure.Value{figure.Of(0)}},
-		Rules: []figure.Rule{{Label: correctDigits(f.TrustDigits), At: measured(f.TrustDigits)}},
+		Rules: []figure.Rule{{At: measured(f.TrustDigits)}},
 	}
 	style := figure.Bars
 	if digits.X.Names = f.Names; len(f.Names) > 24 {
-		digits.X.Names, digits.Caption, style = nil, "Higher is better.", figure.Markers
+		digits.X.Names, style = nil, figure.Markers
 	}
 	for i, r := range f.answered {
 		points := byIndex(r.Values, func(c verify.CoefficientError) figure.Value { return measured(c.Digits) })

@@ -22,7 +22,7 @@ func (f fit) verdict() []note {
 	if !trusted {
 		n.tone = doubtful
 	}
-	if last := len(f.Remedies) - 1; last >= 0 {
+	if last := len(f.Remedies) - 1; last >= 0 && !trusted {
 		r := f.Remedies[last]
 		n.text += fmt.Sprintf(" Remedy: %s (%d of %d trusted).", r.Change, r.TrustedComponents, r.Components)
 	}

@@ -80,8 +80,7 @@ func Flow(ctx context.Context, x, y mat.Matrix, o FlowOptions) (*Trajectory, err
 	} else if err != nil {
 		return nil, err
 	}
-	a.describeReference(f)
-	for _, step := range []func(context.Context, *Trajectory) error{a.summarize, a.compareRoutes, a.tryRemedies, a.addModes} {
+	for _, step := range []func(context.Context, *Trajectory) error{a.describeReference, a.summarize, a.compareRoutes, a.tryRemedies, a.addModes} {
 		if err := step(ctx, f); err != nil {
 			return nil, err
 		}

@@ -113,10 +113,10 @@ func wholePath(speeds []precision.Ball, steps bool) []float64 {
 	return append(slices.Compact(times), math.Inf(1))
 }
 
-func (a *flowAudit) describeReference(f *Trajectory) {
+func (a *flowAudit) describeReference(ctx context.Context, f *Trajectory) error {
 	r := &f.Reference
 	r.Certified, r.Bits, f.Rate = true, a.modes.Bits, numberOf(a.modes.Rate(a.dynamics))
-	r.DesignSpectrum = designSpectrum(a.modes, a.RCond, a.Features != nil || a.data.UseExact, &f.Header, a.Digits)
+	r.DesignSpectrum = designSpectrum(ctx, a.modes, a.RCond, a.Features != nil || a.data.UseExact, &f.Header, a.Digits)
 	trainFloor := errorFloor(a.train, a.Digits)
 	for k, t := range a.Times {
 		point := TrajectoryPoint{
@@ -129,6 +129,7 @@ func (a *flowAudit) describeReference(f *Trajectory) {
 		}
 		r.Times = append(r.Times, point)
 	}
+	return ctx.Err()
 }
 
 // hasRisen reports whether a mean squared error is over factor² times another,

@@ -204,14 +204,14 @@ func unprovedSpectrum() DesignSpectrum {
 
 // designSpectrum describes the modes, and warns in h of those at rounding level
 // unless the entries are exact.
-func designSpectrum(m *trajectory.Modes, rcond float64, exactEntries bool, h *Header, digits int) DesignSpectrum {
+func designSpectrum(ctx context.Context, m *trajectory.Modes, rcond float64, exactEntries bool, h *Header, digits int) DesignSpectrum {
 	rank := m.Rank()
 	s := DesignSpectrum{Rank: &rank, SingularValues: enclosuresOf(m.Sigmas(), digits), Log10Condition: undefined, Kept: m.Above(rcond)}
 	if rank > 0 {
 		s.Log10Condition = Number(log10Condition(m))
 	}
 	if !exactEntries {
-		s.BelowRounding = rank - m.AboveRounding(Float64.Epsilon()/2)
+		s.BelowRounding = rank - m.AboveRounding(ctx, Float64.Epsilon()/2)
 	}
 	if s.BelowRounding > 0 {
 		h.Warnings = append(h.Warnings, fmt.Sprintf("%d of the %d nonzero singular values lie below the rounding of the input. "+

@@ -130,6 +130,10 @@ func TestFlowBlamesARiseOnTheRoundedInput(t *testing.T) {
 	if f := auditFlow(t, scaled, oneColumn(2, 2, 7), o); f.Warnings != nil {
 		t.Errorf("a small column is no rounding error: %q", f.Warnings)
 	}
+	scaled = mat.NewDense(3, 2, []float64{1, 3, 1e-30, -1e-30, 2e-30, 1e-30})
+	if f := auditFlow(t, scaled, oneColumn(2, 2, 7), o); f.Warnings != nil {
+		t.Errorf("small rows are no rounding error: %q", f.Warnings)
+	}
 }
 
 func TestFlowReportsOverflowAndGoesOn(t *testing.T) {

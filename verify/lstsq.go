@@ -59,8 +59,7 @@ func LeastSquares(ctx context.Context, x, y mat.Matrix, o LeastSquaresOptions) (
 	} else if err != nil {
 		return nil, err
 	}
-	a.describeReference(f)
-	for _, step := range []func(context.Context, *Fit) error{a.listCutoffs, a.measureRounding, a.compareRoutes, a.tryRemedies} {
+	for _, step := range []func(context.Context, *Fit) error{a.describeReference, a.listCutoffs, a.measureRounding, a.compareRoutes, a.tryRemedies} {
 		if err := step(ctx, f); err != nil {
 			return nil, err
 		}

@@ -171,10 +171,10 @@ func (a *fitAudit) prove(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *fitAudit) describeReference(f *Fit) {
+func (a *fitAudit) describeReference(ctx context.Context, f *Fit) error {
 	r, m := &f.Reference, a.truth.modes
 	r.Certified, r.Bits, r.Values = true, m.Bits, enclosuresOf(a.truth.values, a.Digits)
-	r.DesignSpectrum = designSpectrum(m, a.rcond, a.data.UseExact || a.Poly > 1, &f.Header, a.Digits)
+	r.DesignSpectrum = designSpectrum(ctx, m, a.rcond, a.data.UseExact || a.Poly > 1, &f.Header, a.Digits)
 	train := errorEnclosure(a.truth.trainError, errorFloor(m.Sample, a.Digits), a.Digits)
 	r.TrainError = &train
 	for _, v := range a.truth.values {
@@ -182,6 +182,7 @@ func (a *fitAudit) describeReference(f *Fit) {
 			r.Unresolved++
 		}
 	}
+	return ctx.Err()
 }
 
 // aside returns the options of a second reference, whose progress is not told.

@@ -44,6 +44,8 @@ type System struct {
 	gram, rhs *linalg.Matrix
 	// atRest says that Φᵀy = 0, so that the path never leaves 0.
 	atRest bool
+	// zeros is how many eigenvalues an earlier decomposition proved zero.
+	zeros int
 }
 
 // Wide reports whether the Gram matrix is ΦΦᵀ.
@@ -107,7 +109,7 @@ func (s *System) Decompose(ctx context.Context, o linalg.Options) (*Modes, error
 		return m, nil
 	}
 	source := linalg.RationalSource(s.gram, big.NewInt(1))
-	source.Semidefinite = true
+	source.Semidefinite, source.MinZeros = true, s.zeros
 	if s.X.held != nil { // its entries are half as long
 		source.SameRank = func(context.Context) *linalg.Matrix { return s.X.held }
 	}
@@ -119,6 +121,7 @@ func (s *System) Decompose(ctx context.Context, o linalg.Options) (*Modes, error
 	if err != nil {
 		return nil, err
 	}
+	s.zeros = source.Rows - len(values)
 	m.Bits, m.vectors = eigen.Bits, eigen.Vectors.T().Rows(0, len(values))
 	m.project(ctx, values)
 	return m, ctx.Err()
@@ -227,21 +230,32 @@ func (m *Modes) Above(rcond float64) int {
 }
 
 // AboveRounding estimates how many leading singular values exceed what a relative
-// error of unit in each entry could make. To first order that moves σᵢ by at most
-// unit·Σⱼ|qᵢⱼ|·‖φⱼ‖, over the columns φⱼ (rows, if Φ is wide), whatever their scales.
-func (m *Modes) AboveRounding(unit float64) int {
-	side, _ := m.gram.Dims()
-	scale := reciprocal(m.X.denominator, 64).MaxAbs().Mul(precision.BoundOf(unit))
-	norms := make([]precision.Bound, side)
-	for j := range norms {
-		norms[j] = m.gram.At(j, j).MaxAbs().Sqrt().Mul(scale)
+// error of unit in each entry could make. To first order that moves σ by at most
+// unit·|u|ᵀ|Φ||v|, which is small along small rows or columns, whatever the rest.
+// It reads all of Φ at once.
+func (m *Modes) AboveRounding(ctx context.Context, unit float64) int {
+	first := m.Above(unit * float64(min(m.X.Rows, m.X.Cols)))
+	if first == m.Rank() {
+		return first
 	}
-	for i := m.Above(unit * float64(side)); i < m.Rank(); i++ {
-		var noise precision.Bound
+	tall := m.X.block(m.X.allRows(), m.X.allCols())
+	if m.Wide() {
+		tall = tall.T()
+	}
+	shortNorms, longNorms := tall.T().RowNorms(), tall.RowNorms()
+	weighted := func(row *linalg.Matrix, norms []precision.Bound) (sum precision.Bound) {
 		for j, norm := range norms {
-			noise = noise.Add(m.vectors.At(i, j).MinAbs().Mul(norm))
+			sum = sum.Add(row.At(0, j).MinAbs().Mul(norm))
 		}
-		if m.Lambdas[i].MaxAbs().Sqrt().Less(noise) && (i == 0 || !m.Lambdas[i].Overlaps(m.Lambdas[i-1])) {
+		return sum.Mul(precision.BoundOf(unit))
+	}
+	for i := first; i < m.Rank() && ctx.Err() == nil; i++ {
+		q := m.vectors.Rows(i, i+1)
+		sigma := m.Lambdas[i].MaxAbs().Sqrt().Mul(precision.FromInt(m.X.denominator, 0).MaxAbs())
+		if m.Lambdas[i].Overlaps(m.Lambdas[i-1]) || !sigma.Less(weighted(q, shortNorms)) {
+			continue
+		}
+		if sigma.Mul(sigma).Less(weighted(linalg.Mul(ctx, q, tall.T(), int(m.prec)), longNorms)) {
 			return i
 		}
 	}
