@@ -38,7 +38,7 @@ func newGoal(a Source, o Options, gram bool) goal {
 	g.resolution = g.tolerance.Scale(-g.sizeBits - 4)
 	g.maxBits, g.fixedCap = o.MaxBits, o.MaxBits > 0
 	if !g.fixedCap {
-		g.maxBits = 2*g.toleranceBits + min(max(160000/n, 192), 16384)
+		g.maxBits = 2*g.toleranceBits + min(max(20_000_000/n/n, 128), 16384)
 	}
 	return g
 }

@@ -21,8 +21,8 @@ import (
 
 const (
 	// A pair needs a quotient below 2^−couplingBits to be corrected by itself.
-	// 16 balances the Newton step's error against the reach of a float64 solve.
-	couplingBits = 16
+	// 20 balances the Newton step's error against the reach of a float64 solve.
+	couplingBits = 20
 	// noiseBits is how many low bits of S are rounding errors.
 	noiseBits = 4
 	// A gap must stand this many bits above the noise, or the noise in its

@@ -92,14 +92,12 @@ func (s *solver) solve(ctx context.Context) (*proof, error) {
 			return nil, err
 		}
 		plan := s.assess(c)
-		if c.proved && (plan.finished || plan.settled && bits >= s.maxBits || s.accepts(c)) {
-			return s.conclude(c, plan.finished || plan.settled)
-		}
-		if s.options.Progress != nil {
-			s.options.Progress(plan.done)
+		stalled := watch.stalled(c) || !c.nearUnit()
+		final := plan.finished || bits >= s.maxBits && (plan.settled || stalled)
+		if c.proved && (final || s.accepts(c)) {
+			return s.conclude(c, final)
 		}
 
-		stalled := watch.stalled(c) || !c.nearUnit()
 		if stalled && (useJacobi || s.n > maxJacobiSize) {
 			return nil, fmt.Errorf("%w: the solver stalled at %d bits", ErrNotProved, bits)
 		}

@@ -11,12 +11,16 @@ import (
 )
 
 // Source is one true matrix that can be enclosed to any precision.
-// A bound that rests on SameRank, MinZeros or Semidefinite is only as true as they are.
+// What is proved about it is only as true as its fields are, and they must agree.
 type Source struct {
 	Rows, Cols int
 	// Enclose returns a ball that holds the matrix, with a radius that shrinks
 	// like 2^−bits. If the radius stays wide, the result is as good as it allows.
 	Enclose func(ctx context.Context, bits int) *Matrix
+	// Numerators and Denominator, if not nil, are the same matrix as a quotient.
+	// The SVD then works on the numerators, which are shorter than an enclosure.
+	Numerators  *Matrix
+	Denominator *big.Int
 	// SameRank, if not nil, returns a matrix of radius 0 that has the same rank.
 	// It is called when some value is too small to tell from zero.
 	SameRank func(ctx context.Context) *Matrix
@@ -41,17 +45,19 @@ func FloatSource(a mat.Matrix) Source {
 func RationalSource(numerators *Matrix, denominator *big.Int) Source {
 	rows, cols := numerators.Dims()
 	return Source{
-		Rows: rows, Cols: cols,
-		Enclose: func(_ context.Context, bits int) *Matrix {
-			m := numerators.Round(bits)
-			if exp := denominator.BitLen() - 1; denominator.TrailingZeroBits() == uint(exp) {
-				return m.Scale(-exp)
-			}
-			reciprocal := precision.FromInt64(1).Div(precision.FromInt(denominator, 0), uint(bits+8))
-			return m.ScaleRows([]precision.Ball{reciprocal}, bits)
-		},
+		Rows: rows, Cols: cols, Numerators: numerators, Denominator: denominator,
+		Enclose:  func(_ context.Context, bits int) *Matrix { return divided(numerators.Round(bits), denominator, bits) },
 		SameRank: func(context.Context) *Matrix { return numerators },
 	}
+}
+
+// divided returns m/divisor, exactly if that is a power of two.
+func divided(m *Matrix, divisor *big.Int, bits int) *Matrix {
+	if exp := divisor.BitLen() - 1; divisor.TrailingZeroBits() == uint(exp) {
+		return m.Scale(-exp)
+	}
+	reciprocal := precision.FromInt64(1).Div(precision.FromInt(divisor, 0), uint(bits+8))
+	return m.ScaleRows([]precision.Ball{reciprocal}, bits)
 }
 
 // T is the transposed matrix.
@@ -59,6 +65,9 @@ func (s Source) T() Source {
 	t := s
 	t.Rows, t.Cols = s.Cols, s.Rows
 	t.Enclose = func(ctx context.Context, bits int) *Matrix { return s.Enclose(ctx, bits).T() }
+	if s.Numerators != nil {
+		t.Numerators = s.Numerators.T()
+	}
 	return t
 }
 

@@ -18,7 +18,7 @@ type Options struct {
 	// value, and as a distance for each unit vector. 0 means 30.
 	Digits int
 	// MaxBits caps the working precision. With 0 the cap is twice the bits of
-	// Digits, plus 160000/n bits (at least 192, at most 16384), plus, for a source
+	// Digits, plus 2·10⁷/n² bits (at least 128, at most 16384), plus, for a source
 	// with SameRank, twice the bits that its entries span, as far as 256 MB hold them.
 	MaxBits int
 	// Guess, if not nil, returns approximate eigenvectors as columns, or nil.

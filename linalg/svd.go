@@ -7,6 +7,7 @@ package linalg
 import (
 	"context"
 	"errors"
+	"math/big"
 	"math/bits"
 	"sync"
 
@@ -22,8 +23,9 @@ type Singular struct {
 	length        int // of the long vectors
 	toleranceBits int
 
-	mu   sync.Mutex
-	tall *encloser
+	mu          sync.Mutex
+	tall        *encloser
+	denominator *big.Int
 }
 
 // SVD encloses the min(rows, cols) singular values of a, and its vectors. Values
@@ -50,10 +52,18 @@ func newSingular(a Source, o Options) (*Singular, *solver, error) {
 	if d.wide {
 		a = a.T()
 	}
-	d.length, d.tall = a.Rows, newEncloser(a)
-	gram := a
-	gram.Rows, gram.Semidefinite = a.Cols, true
-	gram.Enclose = func(ctx context.Context, bits int) *Matrix { return Gram(ctx, d.enclose(ctx, bits), Exact) }
+	d.length, d.tall, d.denominator = a.Rows, newEncloser(a), big.NewInt(1)
+	if a.Numerators != nil && a.Denominator != nil {
+		d.tall, d.denominator = newEncloser(RationalSource(a.Numerators, d.denominator)), a.Denominator
+	}
+	var factor, product *Matrix // an exact factor is multiplied only once
+	gram := Source{Rows: a.Cols, Cols: a.Cols, SameRank: a.SameRank, MinZeros: a.MinZeros, Semidefinite: true}
+	gram.Enclose = func(ctx context.Context, bits int) *Matrix {
+		if next := d.enclose(ctx, bits); next != factor {
+			factor, product = next, Gram(ctx, next, Exact)
+		}
+		return divided(product, new(big.Int).Mul(d.denominator, d.denominator), bits)
+	}
 	s, err := newSolver(gram, o, true)
 	if err != nil {
 		return nil, nil, err
@@ -62,7 +72,7 @@ func newSingular(a Source, o Options) (*Singular, *solver, error) {
 	return d, s, nil
 }
 
-// enclose returns the tall one of A and Aᵀ.
+// enclose returns the tall one of A and Aᵀ, times the denominator.
 func (d *Singular) enclose(ctx context.Context, bits int) *Matrix {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -158,7 +168,7 @@ func (d *Singular) images(ctx context.Context, count, bits int) *Matrix {
 	reciprocals := make([]precision.Ball, count)
 	for j := range reciprocals {
 		sigma := precision.NewBall(d.Values[j].Mid(), precision.Bound{})
-		reciprocals[j] = precision.FromInt64(1).Div(sigma, uint(precise+16))
+		reciprocals[j] = precision.FromInt64(1).Div(sigma.Mul(precision.FromInt(d.denominator, 0), uint(precise+16)), uint(precise+16))
 	}
 	a := d.enclose(ctx, precise)
 	if ctx.Err() != nil {

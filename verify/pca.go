@@ -101,6 +101,7 @@ func centeredSource(standardize bool) func(context.Context, Data) (linalg.Source
 		}
 		columns := centered.Numerators.T()
 		squares, n := linalg.RowDots(columns, columns), precision.FromInt64(int64(source.Rows))
+		source.Numerators, source.Denominator = nil, nil // of another matrix, with the same rank
 		source.Enclose = func(_ context.Context, bits int) *linalg.Matrix {
 			factors := make([]precision.Ball, len(squares))
 			for j, square := range squares {

@@ -10,9 +10,6 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
-// gateBits works out a residual to far below any ε‖A‖.
-const gateBits = 100
-
 // applyGates checks the first attempt, which is the result if there is one.
 func (a *spectralAudit) applyGates(ctx context.Context, measured []*measurement) {
 	o := a.options
@@ -112,10 +109,10 @@ func gateBackwardError(ctx context.Context, g *Gate, m *measurement, count int) 
 	verdictOf := func(n truth.Norm, orthogonality bool) Verdict {
 		return judge(n.Low, n.High, m.unitOf(orthogonality).Mul(precision.FromFloat64(float64(g.Limit)), 2*errorBits))
 	}
-	check := func(what string, n truth.Norm, orthogonality bool, where string) {
+	check := func(what string, n truth.Norm, estimate precision.Bound, orthogonality bool, where string) {
 		size, unit := precision.Bound{}, "ε‖A‖"
-		if !n.Estimate.IsZero() {
-			size = n.Estimate.Div(m.unitOf(orthogonality).MaxAbs())
+		if estimate = estimate.Max(n.Low).Min(n.High); !estimate.IsZero() {
+			size = estimate.Div(m.unitOf(orthogonality).MaxAbs())
 		}
 		if orthogonality {
 			unit = "ε"
@@ -126,8 +123,8 @@ func gateBackwardError(ctx context.Context, g *Gate, m *measurement, count int) 
 	}
 	for j := range count {
 		err := m.absError(j)
-		size := truth.Norm{Low: err.MinAbs(), High: err.MaxAbs(), Estimate: precision.Above(err.Mid())}
-		check(fmt.Sprintf("the error of value %d", j+1), size, false, "")
+		size := truth.Norm{Low: err.MinAbs(), High: err.MaxAbs()}
+		check(fmt.Sprintf("the error of value %d", j+1), size, precision.Above(err.Mid()), false, "")
 	}
 	leading := func(x *mat.Dense) *mat.Dense {
 		if x == nil || count == len(m.Values) {
@@ -135,16 +132,16 @@ func gateBackwardError(ctx context.Context, g *Gate, m *measurement, count int) 
 		}
 		return x.Slice(0, x.RawMatrix().Rows, 0, count).(*mat.Dense)
 	}
-	for _, defect := range m.truth.Defects(ctx, m.Values[:count], leading(m.Left), leading(m.Right), gateBits) {
+	for _, defect := range m.truth.Defects(m.Values[:count], leading(m.Left), leading(m.Right)) {
 		if g.Verdict == Fail || ctx.Err() != nil {
 			return
 		}
-		rows := defect.Form(ctx)
+		rows := defect.Enclose(ctx)
 		size := truth.QuickNorm(rows)
 		if verdictOf(size, defect.Orthogonality) == Undecided {
 			size = truth.SharpNorm(ctx, rows)
 		}
-		check(defect.Name, size, defect.Orthogonality, fmt.Sprintf(", most of all in vector %d", largestIndex(rows.RowNorms())+1))
+		check(defect.Name, size, defect.Estimate(ctx), defect.Orthogonality, fmt.Sprintf(", most of all in vector %d", largestIndex(rows.RowNorms())+1))
 	}
 }
 

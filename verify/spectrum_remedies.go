@@ -91,7 +91,7 @@ func (a *spectralAudit) try(ctx context.Context, c change) (Remedy, bool) {
 		}
 		// Counting needs few digits, and no values far below the routes' reach.
 		o := linalg.Options{Digits: int(a.options.TrustDigits) + 10}
-		if o.MaxBits = 256 + 8*o.Digits; a.options.MaxBits > 0 {
+		if o.MaxBits = 100 + 4*o.Digits; a.options.MaxBits > 0 {
 			o.MaxBits = min(o.MaxBits, a.options.MaxBits)
 		}
 		if t, err = truth.Prove(ctx, source, a.symmetric, o); err != nil {

@@ -10,12 +10,6 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
-const (
-	resultRoute = "result"
-	// estimateBits works out a residual to about 1% of ε‖A‖.
-	estimateBits = 62
-)
-
 func (a *spectralAudit) report(ctx context.Context, m *measurement, steps *stepSpectra, k int) SpectrumRoute {
 	r := SpectrumRoute{
 		Name: m.name, Algorithm: m.algorithm, Precision: m.precision,
@@ -31,7 +25,7 @@ func (a *spectralAudit) report(ctx context.Context, m *measurement, steps *stepS
 	r.TrustedValues, r.TrustedComponents = m.trusted(a.options.TrustDigits)
 	for j, value := range m.Values {
 		c := a.component(m, j)
-		if m.name != resultRoute {
+		if m.name != "result" {
 			moved := steps.stepErrors(k, j, m.Decomposition, m.truth.Values[j])
 			for step, field := range []*Number{&c.InputError, &c.FormingError, &c.SolverError} {
 				*field = numberOf(moved[step].Div(m.truth.Values[j], errorBits).Abs())
@@ -47,10 +41,10 @@ func (a *spectralAudit) report(ctx context.Context, m *measurement, steps *stepS
 	}
 	r.BackwardError, r.Orthogonality = m.estimateStability(ctx)
 	r.Blame = a.blame(m, r)
-	if r.Blame != BlameNone && m.name != resultRoute {
+	if r.Blame != BlameNone && m.name != "result" {
 		r.Cause = steps.cause(k, m, r, a.options.TrustDigits)
 	}
-	if m.name == resultRoute {
+	if m.name == "result" {
 		r.NotChecked = a.notChecked(m)
 	}
 	return r
@@ -109,8 +103,8 @@ func (m *measurement) estimateStability(ctx context.Context) (backward, orthogon
 	for j := range m.Values {
 		backward = max(backward, inUnits(precision.Above(m.absError(j).Mid()), false))
 	}
-	for _, defect := range m.truth.Defects(ctx, m.Values, m.Left, m.Right, estimateBits) {
-		size := inUnits(truth.QuickNorm(defect.Form(ctx)).Estimate, defect.Orthogonality)
+	for _, defect := range m.truth.Defects(m.Values, m.Left, m.Right) {
+		size := inUnits(defect.Estimate(ctx), defect.Orthogonality)
 		if !defect.Orthogonality {
 			backward = max(backward, size)
 		} else if !(size < orthogonality) {

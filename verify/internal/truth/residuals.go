@@ -9,68 +9,91 @@ import (
 	"github.com/truedigits/truedigits/precision"
 )
 
-// Defect is a matrix that would be zero for an exact decomposition.
+// factor is a matrix in a formula.
+type factor struct {
+	name       byte // 'A', 'U', 'V' or 'S'
+	transposed bool
+}
+
+// Defect is a matrix that would be zero for an exact decomposition: one product
+// less another. An empty product is I.
 type Defect struct {
 	Name string
 	// Orthogonality says that it is QᵀQ − I, which has no scale. Otherwise it is
 	// a residual, on the scale of the matrix.
 	Orthogonality bool
-	// Form computes it.
-	Form func(ctx context.Context) *linalg.Matrix
+	plus, minus   []factor
+	// overTwoNorms divides a residual that has A twice by 2‖A‖.
+	overTwoNorms bool
+
+	truth   *Decomposition
+	values  []float64
+	vectors map[byte]*mat.Dense
 }
 
-// Defects lists the residuals and losses of orthogonality of the given values and
-// vectors, worked to the given bits. Either set of vectors may be nil, and may
-// have columns beyond the values, which count for orthogonality only.
-func (d *Decomposition) Defects(ctx context.Context, values []float64, left, right *mat.Dense, bits int) []Defect {
-	if left == nil && right == nil {
-		return nil
-	}
-	factors := make([]precision.Ball, len(values))
-	for j, v := range values {
-		factors[j] = precision.FromFloat64(v)
-	}
+// Defects lists the losses of orthogonality and the residuals of some values and
+// vectors. Either set of vectors may be nil, and may have columns beyond the
+// values, which count for orthogonality only. The residual that one set has by
+// itself is at most about the larger of the two that any partner would give.
+func (d *Decomposition) Defects(values []float64, left, right *mat.Dense) []Defect {
+	a, at, u, ut, v, vt, s := factor{'A', false}, factor{'A', true}, factor{'U', false}, factor{'U', true}, factor{'V', false}, factor{'V', true}, factor{'S', false}
+	hasU, hasV := left != nil, right != nil
 	var defects []Defect
-	rowsOf := func(name string, q *mat.Dense) *linalg.Matrix {
-		if q == nil {
-			return nil
+	for _, c := range []struct {
+		applies bool
+		Defect
+	}{
+		{hasU, Defect{Name: "‖UᵀU − I‖", Orthogonality: true, plus: []factor{ut, u}}},
+		{hasV, Defect{Name: "‖VᵀV − I‖", Orthogonality: true, plus: []factor{vt, v}}},
+		{hasV && d.Symmetric, Defect{Name: "‖AV − VΛ‖", plus: []factor{a, v}, minus: []factor{v, s}}},
+		{hasU && hasV, Defect{Name: "‖AV − US‖", plus: []factor{a, v}, minus: []factor{u, s}}},
+		{hasU && hasV, Defect{Name: "‖AᵀU − VS‖", plus: []factor{at, u}, minus: []factor{v, s}}},
+		{hasU && !hasV, Defect{Name: "‖AAᵀU − US²‖/2‖A‖", plus: []factor{a, at, u}, minus: []factor{u, s, s}, overTwoNorms: true}},
+		{hasV && !hasU && !d.Symmetric, Defect{Name: "‖AᵀAV − VS²‖/2‖A‖", plus: []factor{at, a, v}, minus: []factor{v, s, s}, overTwoNorms: true}},
+	} {
+		if c.applies {
+			c.truth, c.values, c.vectors = d, values, map[byte]*mat.Dense{'U': left, 'V': right}
+			defects = append(defects, c.Defect)
 		}
-		all := linalg.FromFloats(q, bits)
-		defects = append(defects, Defect{"‖" + name + "ᵀ" + name + " − I‖", true, func(ctx context.Context) *linalg.Matrix {
-			return linalg.Sub(linalg.Gram(ctx, all, bits), linalg.Identity(q.RawMatrix().Cols))
-		}})
-		return all.T().Rows(0, len(values))
 	}
-	u, v := rowsOf("U", left), rowsOf("V", right)
-	a := d.matrix(ctx, bits)
-	// Vectors are rows here, so each residual is the transpose of its name.
-	residual := func(name string, from, a, to *linalg.Matrix) Defect {
-		return Defect{Name: name, Form: func(ctx context.Context) *linalg.Matrix {
-			return linalg.Sub(linalg.Mul(ctx, from, a, bits), to.ScaleRows(factors, bits))
-		}}
-	}
-	switch {
-	case d.Symmetric:
-		return append(defects, residual("‖AV − VΛ‖", v, a, v))
-	case u == nil:
-		return append(defects, d.oneSided("‖AᵀAV − VS²‖/2‖A‖", v, a, factors, bits))
-	case v == nil:
-		return append(defects, d.oneSided("‖AAᵀU − US²‖/2‖A‖", u, a.T(), factors, bits))
-	}
-	return append(defects, residual("‖AV − US‖", v, a.T(), u), residual("‖AᵀU − VS‖", u, a, v))
+	return defects
 }
 
-// oneSided is the residual that one set of vectors has by itself. It is at most
-// about the larger of the two that any partner would give.
-func (d *Decomposition) oneSided(name string, v, a *linalg.Matrix, values []precision.Ball, bits int) Defect {
-	return Defect{Name: name, Form: func(ctx context.Context) *linalg.Matrix {
-		images := linalg.Mul(ctx, linalg.Mul(ctx, v, a.T(), bits), a, bits)
-		r := linalg.Sub(images, v.ScaleRows(values, bits).ScaleRows(values, bits))
-		if r.IsZero() {
-			return r
-		}
-		return r.ScaleRows([]precision.Ball{precision.FromFloat64(0.5).Div(d.Norm(), 64)}, 64)
-	}}
+// columns returns the vectors that a factor U or V stands for.
+func (f Defect) columns(name byte) *mat.Dense {
+	q := f.vectors[name]
+	if f.Orthogonality {
+		return q
+	}
+	return q.Slice(0, q.RawMatrix().Rows, 0, len(f.values)).(*mat.Dense)
+}
+
+// Enclose returns the transpose of the defect, which has a row for each vector.
+func (f Defect) Enclose(ctx context.Context) *linalg.Matrix {
+	const bits = 100 // far below any ε‖A‖
+	if f.Orthogonality {
+		q := f.columns(f.plus[0].name)
+		return linalg.Sub(linalg.Gram(ctx, linalg.FromFloats(q, bits), bits), linalg.Identity(q.RawMatrix().Cols))
+	}
+	a := f.truth.matrix(ctx, bits)
+	last := len(f.plus) - 1
+	plus := linalg.FromFloats(f.columns(f.plus[last].name).T(), bits)
+	for k := last - 1; k >= 0; k-- {
+		plus = linalg.Mul(ctx, plus, map[bool]*linalg.Matrix{true: a, false: a.T()}[f.plus[k].transposed], bits)
+	}
+	values := make([]precision.Ball, len(f.values))
+	for j, v := range f.values {
+		values[j] = precision.FromFloat64(v)
+	}
+	minus := linalg.FromFloats(f.columns(f.minus[0].name).T(), bits)
+	for range f.minus[1:] {
+		minus = minus.ScaleRows(values, bits)
+	}
+	r := linalg.Sub(plus, minus)
+	if f.overTwoNorms && !r.IsZero() {
+		r = r.ScaleRows([]precision.Ball{precision.FromFloat64(0.5).Div(f.truth.Norm(), 64)}, 64)
+	}
+	return r
 }
 
 // matrix encloses the matrix to about the given bits, however much its source
@@ -79,10 +102,10 @@ func (d *Decomposition) matrix(ctx context.Context, bits int) *linalg.Matrix {
 	if d.Norm().IsZero() {
 		return linalg.FromFloats(mat.NewDense(d.Source.Rows, d.Source.Cols, nil), bits)
 	}
-	for asked := bits; ; asked *= 2 {
+	for asked := bits + 20; ; asked *= 2 {
 		a := d.Source.Enclose(ctx, asked)
-		if !d.Norm().MaxAbs().Scale(12-bits).Less(a.Radius()) || asked > 4*d.Bits+1<<14 || ctx.Err() != nil {
-			return a.Round(bits)
+		if !d.Norm().MaxAbs().Scale(-bits).Less(a.Radius()) || asked > 4*d.Bits+1<<14 || ctx.Err() != nil {
+			return a.Round(bits + 20)
 		}
 	}
 }

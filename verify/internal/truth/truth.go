@@ -1,5 +1,5 @@
 // Package truth measures machine-precision decompositions against a proved one.
-// Angles are enclosures, and norms carry proved bounds beside their estimates.
+// Angles are enclosures. A residual can be estimated cheaply, or enclosed.
 package truth
 
 import (
@@ -30,6 +30,10 @@ type Decomposition struct {
 	frames [2]struct {
 		once sync.Once
 		*frame
+	}
+	scaled struct {
+		once sync.Once
+		doubledMatrix
 	}
 }
 
