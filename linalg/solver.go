@@ -97,6 +97,9 @@ func (s *solver) solve(ctx context.Context) (*proof, error) {
 		if c.proved && (final || s.accepts(c)) {
 			return s.conclude(c, final)
 		}
+		if s.options.Progress != nil {
+			s.options.Progress(plan.done)
+		}
 
 		if stalled && (useJacobi || s.n > maxJacobiSize) {
 			return nil, fmt.Errorf("%w: the solver stalled at %d bits", ErrNotProved, bits)

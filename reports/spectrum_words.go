@@ -86,7 +86,7 @@ func (s spectrum) cure(patient verify.SpectrumRoute) string {
 		switch {
 		case r.ChangesProblem:
 			return 2
-		case patient.Blame == verify.BlameAlgorithm && strings.HasPrefix(r.Flags, "--save-reference"):
+		case patient.Blame == verify.BlameAlgorithm && r.UsesReference:
 			return 1
 		}
 		return 0

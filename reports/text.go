@@ -42,7 +42,7 @@ func writeText(out *bytes.Buffer, d *document, options Options) error {
 	return nil
 }
 
-// opening is the title, what was read, the answer, the gates and the warnings.
+// opening is the title, what was read, the gates, the answer and the warnings.
 func (t *terminal) opening(d *document) {
 	phrases := append([]string{d.title()}, d.facts()...)
 	for i := range phrases {
@@ -54,8 +54,8 @@ func (t *terminal) opening(d *document) {
 	if read := d.head.Input.Read; read != "" {
 		t.notes([]note{{label: "Read", text: read}})
 	}
-	t.notes(d.answer())
 	t.notes(d.gates())
+	t.notes(d.answer())
 	for _, warning := range d.allWarnings() {
 		t.notes([]note{{label: "Warning", text: warning, tone: doubtful}})
 	}

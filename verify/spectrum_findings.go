@@ -162,4 +162,6 @@ type Remedy struct {
 	Components        int `json:"components"`
 	// ChangesProblem says that the true answer is then another one, as after standardising.
 	ChangesProblem bool `json:"changes_problem"`
+	// UsesReference says that it takes the proved reference in place of a route.
+	UsesReference bool `json:"uses_reference,omitempty"`
 }

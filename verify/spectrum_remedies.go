@@ -134,6 +134,7 @@ func (a *spectralAudit) tryReference(ctx context.Context) {
 	m := a.measure(ctx, attempt{precision: Float64, wait: func() (*route.Decomposition, error) { return d, nil }}, t)
 	trusted, _ := m.trusted(a.options.TrustDigits)
 	a.found.Remedies = append(a.found.Remedies, Remedy{
-		Change: "use the proved reference", Flags: "--save-reference true.npz", TrustedComponents: trusted, Components: len(t.Values),
+		Change: "use the proved reference", Flags: "--save-reference true.npz", UsesReference: true,
+		TrustedComponents: trusted, Components: len(t.Values),
 	})
 }

@@ -113,7 +113,7 @@ func (a *spectralAudit) checkResult(ctx context.Context, measured []*measurement
 	if r.BackwardError < gross && !(r.Orthogonality > gross) || a.warnOfOtherValues(m) || a.warnOfTransposes(ctx, m) {
 		return
 	}
-	if r.TrustedComponents == len(m.Values) {
+	if r.TrustedComponents == len(m.Values) || 2*r.TrustedComponents > len(m.Values) && r.Orthogonality < gross {
 		a.warn("the result's vectors point the right way but do not make a decomposition: check their lengths, and that each pair has matching signs. Only the backward error shows this")
 	}
 }

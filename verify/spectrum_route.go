@@ -119,8 +119,8 @@ func stableLimit(t *truth.Decomposition) Number {
 	return Number(100 + 10*math.Sqrt(float64(t.Source.Rows)*float64(t.Source.Cols)))
 }
 
-// blame finds the algorithm at fault if it is not backward stable, and an error
-// of 10·ε‖A‖ would have left the first lost component its digits.
+// blame finds the algorithm at fault if it is far from backward stable; or if it
+// is not stable, and an error of 10·ε‖A‖ would have spared the first lost component.
 func (a *spectralAudit) blame(m *measurement, r SpectrumRoute) Blame {
 	t, j := m.truth, r.TrustedComponents
 	if j == len(m.Values) {
@@ -129,6 +129,9 @@ func (a *spectralAudit) blame(m *measurement, r SpectrumRoute) Blame {
 	limit := stableLimit(t)
 	if r.BackwardError <= limit && !(r.Orthogonality > limit) {
 		return BlameProblem
+	}
+	if !(r.BackwardError <= 1000*limit) || r.Orthogonality > 1000*limit {
+		return BlameAlgorithm
 	}
 	margin := t.Values[j].MinAbs() // the smaller of the value and its cluster's gap
 	if t.Values[j].IsZero() {

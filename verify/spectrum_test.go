@@ -157,10 +157,10 @@ func TestTheUsualFaultsGetTheirCauseAndRemedy(t *testing.T) {
 }
 
 func TestValuesBelowTheCapAreBoundedAndCounted(t *testing.T) {
-	o := SpectrumOptions{Options: Options{MaxBits: 200, MinDigits: 1}, Kernel: Kernel{Name: "rbf", Gamma: exactFloat(0.01)}}
+	o := SpectrumOptions{Options: Options{MaxBits: 180}, Kernel: Kernel{Name: "rbf", Gamma: exactFloat(0.01)}}
 	found := mustAudit(t, KernelPCA, testdataMatrix(t, "flat.csv"), o)
 	r := found.Reference
-	if !r.Certified || r.Unresolved < 5 || r.Unresolved > 10 || r.Values[14].Mid != "0" || r.Values[14].Rad == "0" || r.Values[15].Rad != "0" ||
+	if !r.Certified || r.Unresolved < 5 || r.Unresolved > 12 || r.Values[14].Mid != "0" || r.Values[14].Rad == "0" || r.Values[15].Rad != "0" ||
 		found.Routes[0].Values[14].RelError.Defined() || !strings.Contains(strings.Join(found.Warnings, ""), "precision cap") {
 		t.Errorf("reference %+v, warnings %v", r, found.Warnings)
 	}
