@@ -267,7 +267,7 @@ func correctDigits(digits Number) string {
 // emulation ends the description of a route that gonum cannot run in this precision.
 func (p Precision) emulation() string {
 	if p == Float32 {
-		return "; each step runs in float64 on float32 numbers, and is rounded to float32"
+		return "; factorised in float64, with each step's result rounded to float32"
 	}
 	return ""
 }
