@@ -38,9 +38,15 @@ func newGoal(a Source, o Options, gram bool) goal {
 	g.resolution = g.tolerance.Scale(-g.sizeBits - 4)
 	g.maxBits, g.fixedCap = o.MaxBits, o.MaxBits > 0
 	if !g.fixedCap {
-		g.maxBits = 2*g.toleranceBits + min(max(20_000_000/n/n, 128), 16384)
+		g.maxBits = g.capFor(2e7)
 	}
 	return g
+}
+
+// capFor is enough bits for values of one size, and more for small ones: about
+// budget bits in all the entries of a matrix together.
+func (g *goal) capFor(budget int) int {
+	return 2*g.toleranceBits + min(max(budget/g.n/g.n, 128), 16384)
 }
 
 func holdsZero(b *block) bool { return b.value.Sign() == 0 }
@@ -60,9 +66,9 @@ func (g *goal) countZeros(ctx context.Context, c *candidates, sameRank func(cont
 		if g.maxZeros = g.n - r; proved {
 			g.minZeros = g.maxZeros
 		}
-		if !g.fixedCap { // exact entries can be as small as their span allows
+		if !g.fixedCap { // the values that are left are not zero, so digging will find them
 			const bitsOfMemory = 8 << 28
-			g.maxBits = max(g.maxBits, min(g.maxBits+2*(exact.mid.Top()-exact.mid.Bottom()), bitsOfMemory/g.n/g.n))
+			g.maxBits = max(g.maxBits, min(g.capFor(2e8)+2*(exact.mid.Top()-exact.mid.Bottom()), bitsOfMemory/g.n/g.n))
 		}
 	}
 }

@@ -18,8 +18,8 @@ type Options struct {
 	// value, and as a distance for each unit vector. 0 means 30.
 	Digits int
 	// MaxBits caps the working precision. With 0 the cap is twice the bits of
-	// Digits, plus 2·10⁷/n² bits (at least 128, at most 16384), plus, for a source
-	// with SameRank, twice the bits that its entries span, as far as 256 MB hold them.
+	// Digits, plus 2·10⁷/n² bits but from 128 to 16384. A source with SameRank gets
+	// 2·10⁸/n² instead, and twice the bits that its entries span, up to 256 MB a matrix.
 	MaxBits int
 	// Guess, if not nil, returns approximate eigenvectors as columns, or nil.
 	// For the SVD they are the singular vectors of the shorter side, the right

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,11 +73,10 @@ func (k kernelProblem) source(_ context.Context, d Data) (linalg.Source, error) 
 		}
 		return exact.CenteredTimesRows(ctx, exact.CenteredTimesRows(ctx, m).T())
 	}
-	// Equal points give equal rows, and centring takes the constant vector to zero.
-	source := linalg.Source{Rows: n, Cols: n, MinZeros: n - distinctRows(d), Semidefinite: k.Semidefinite()}
+	source := linalg.Source{Rows: n, Cols: n, MinZeros: k.structuralZeros(d), Semidefinite: k.Semidefinite()}
 	scale := precision.FromInt64(1)
 	if k.center {
-		source.MinZeros, scale = source.MinZeros+1, precision.FromInt64(int64(n*n))
+		scale = precision.FromInt64(int64(n * n))
 	}
 	source.Enclose = func(ctx context.Context, bits int) *linalg.Matrix {
 		if source.MinZeros == n {
@@ -96,21 +96,38 @@ func (k kernelProblem) source(_ context.Context, d Data) (linalg.Source, error) 
 	return source, nil
 }
 
-func distinctRows(d Data) int {
+// structuralZeros counts the eigenvalues that must be zero. Equal points give
+// equal rows, and centring takes the constant vector to zero. For arccos, points
+// on one ray from the origin give proportional rows.
+func (k kernelProblem) structuralZeros(d Data) int {
 	rows, cols := d.Dims()
-	seen := map[string]bool{}
+	points, rays := map[string]bool{}, map[string]bool{}
 	for i := range rows {
-		var key strings.Builder
-		for j, x := range d.RawRowView(i) {
+		var point, ray strings.Builder
+		var scale *big.Rat // the size of the first entry that is not zero
+		for j, value := range d.RawRowView(i) {
+			x := new(big.Rat).SetFloat64(value)
 			if d.isRounded() {
-				fmt.Fprint(&key, d.Exact[i*cols+j], " ")
-			} else {
-				fmt.Fprintf(&key, "%b ", x+0) // −0 + 0 is 0
+				x.Set(d.Exact[i*cols+j])
+			}
+			point.WriteString(x.String() + " ")
+			if k.Name == kernel.ArcCos && x.Sign() != 0 {
+				scale = cmp.Or(scale, new(big.Rat).Abs(x))
+				fmt.Fprint(&ray, j, ":", x.Quo(x, scale), " ")
 			}
 		}
-		seen[key.String()] = true
+		if points[point.String()] = true; scale != nil {
+			rays[ray.String()] = true
+		}
 	}
-	return len(seen)
+	rank := len(points)
+	if k.center {
+		rank--
+	}
+	if k.Name == kernel.ArcCos {
+		rank = min(rank, len(rays))
+	}
+	return rows - rank
 }
 
 func (k kernelProblem) route(name string, expanded bool) spectralRoute {

@@ -171,6 +171,16 @@ func TestValuesBelowTheCapAreBoundedAndCounted(t *testing.T) {
 	}
 }
 
+func TestZerosThatStructureGivesAreProved(t *testing.T) {
+	x := mat.NewDense(6, 2, []float64{1, 2, 3, 6, -1, -2, 0, 0, 5, 1, 5, 1})
+	for name, want := range map[string]int{"rbf": 4, "sigmoid": 4, "arccos": 3, "linear": 2} {
+		r := mustAudit(t, KernelPCA, x, SpectrumOptions{Kernel: Kernel{Name: name}}).Reference
+		if r.Rank == nil || *r.Rank != want || r.Unresolved > 0 {
+			t.Errorf("%s: want rank %d, got %+v", name, want, r)
+		}
+	}
+}
+
 func TestEigTellsKindsOfIndefinitenessAndAsymmetry(t *testing.T) {
 	const above = 1 + 0x1p-52
 	for _, c := range []struct {
