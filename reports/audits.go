@@ -17,6 +17,7 @@ var audits = map[string]audit{
 	"flow":  auditOf(checkTrajectory, trajectoryDocument),
 	"lstsq": auditOf(checkFit, fitDocument),
 	"svm":   auditOf(checkSVM, svmDocument),
+	"study": auditOf(checkStudy, studyDocument),
 }
 
 // audit is what this package knows of one kind of findings.
