@@ -20,6 +20,7 @@ func commands() []command {
 		lstsqCommand(),
 		flowCommand(),
 		svmCommand(),
+		studyCommand(),
 		genCommand(),
 		reportCommand(),
 		helpCommand(),
