@@ -14,7 +14,7 @@ CONFORMANCE ?= ../shared/conformance/check
 VERSION     ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS   ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build test lint race fuzz soak test-arm64 conformance bench lint-peers dist clean
+.PHONY: build test lint race fuzz soak test-arm64 conformance bench lint-scripts dist clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o truedigits ./cmd/truedigits
@@ -61,10 +61,12 @@ bench: build
 	@CGO_ENABLED=0 $(GO) build -o build/bench/ ./cmd/truedigits/internal/bench
 	@build/bench/bench $(BENCH)
 
-lint-peers:
-	ruff check --no-cache cmd/truedigits/internal/bench/peers
-	ruff format --no-cache --check cmd/truedigits/internal/bench/peers
-	mypy --strict --ignore-missing-imports --cache-dir build/mypy cmd/truedigits/internal/bench/peers
+lint-scripts: SCRIPTS = $$(git ls-files '*.py')
+lint-scripts:
+	ruff check --no-cache $(SCRIPTS)
+	ruff format --no-cache --check $(SCRIPTS)
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy $(SCRIPTS)
+	shellcheck $$(git grep -lE '^#!.*(bash|/sh)')
 
 dist:
 	GO="$(GO)" .ci/dist "$(VERSION)" $(PLATFORMS)

@@ -24,6 +24,17 @@ for layout in ("csr", "csc", "coo"):
 scipy.io.savemat("v4.mat", {"A": a, "S": sparse, "note": "text"}, format="4")
 scipy.io.savemat(
     "v5.mat",
-    {"A": a.astype("f4"), "y": [7, 8], "L": sparse > 0, "z": a * 1j, "cube": np.zeros((2, 2, 2)), "note": "text"},
+    {
+        "A": a.astype("f4"),
+        "y": [7, 8],
+        "L": sparse > 0,
+        "z": a * 1j,
+        "cube": np.zeros((2, 2, 2)),
+        "note": "text",
+    },
 )
-scipy.io.savemat("problem.mat", {"Problem": {"name": "p", "aux": {"c": a}, "A": sparse, "b": [[7], [8]]}}, do_compression=True)
+scipy.io.savemat(
+    "problem.mat",
+    {"Problem": {"name": "p", "aux": {"c": a}, "A": sparse, "b": [[7], [8]]}},
+    do_compression=True,
+)
