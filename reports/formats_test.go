@@ -149,7 +149,7 @@ func TestEveryAuditHasASavedReport(t *testing.T) {
 func TestSavedReportsNameCauseAndRemedy(t *testing.T) {
 	saved := savedReports(t)
 	for name, phrases := range map[string][]string{
-		"svd":          {"gram loses digits in factoring the Gram matrix. Remedy: use the svd route", "Storing it in float64"},
+		"svd":          {"gram loses digits in forming the Gram matrix. Remedy: use the svd route", "Storing it in float64"},
 		"pca":          {"gram-onepass loses digits in forming the Gram matrix. Remedy: use the svd route", "89.8%"},
 		"kpca":         {"forming the kernel matrix. Remedy: use the gram-differences route", "made indefinite by rounding in gram."},
 		"kpca-sigmoid": {"really indefinite, not by rounding: 3 proved negative"},
