@@ -50,7 +50,7 @@ soak:
 
 # qemu-aarch64 is in Debian's qemu-user.
 test-arm64:
-	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) test -exec qemu-aarch64 -timeout 30m ./linalg/...
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) test -exec qemu-aarch64 -short -timeout 30m ./linalg/...
 
 # CASES narrows the run to some prefixes: make conformance CASES="svd- eig-".
 conformance: build

@@ -47,7 +47,7 @@ func (g *goal) conclude(c *candidates, final bool) (*proof, error) {
 	case !zerosFit:
 		return nil, errors.New("linalg: the matrix has fewer zero values than its source claims")
 	case final && !g.isMet(largest):
-		return nil, fmt.Errorf("%w: %d bits, the cap, are too few even for the largest value", ErrNotProved, c.bits)
+		return nil, fmt.Errorf("%w: even the largest value needs more bits than the cap of %d", ErrNotProved, c.bits)
 	}
 	return p, nil
 }

@@ -192,6 +192,11 @@ func approxEigenvectors(ctx context.Context, a *mat.SymDense) *fixed.Matrix {
 	n := a.SymmetricDim()
 	found := make(chan *fixed.Matrix, 1)
 	go func() { // gonum cannot be interrupted, only left behind
+		defer func() {
+			if recover() != nil {
+				found <- nil
+			}
+		}()
 		var eigen mat.EigenSym
 		var q mat.Dense
 		if eigen.Factorize(a, true) {

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/verify/internal/crew"
 	"github.com/truedigits/truedigits/verify/internal/route"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
@@ -100,7 +100,7 @@ func (p spectralProblem) run(ctx context.Context, o SpectrumOptions, found *Spec
 
 	// The exact spectra of the steps of each route need no reference, so they
 	// fill the cores while it is proved.
-	var work errgroup.Group
+	var work crew.Group
 	if source.Rows*source.Cols > 1<<22 {
 		work.SetLimit(1) // memory matters more
 	}

@@ -143,7 +143,7 @@ func (r *resultReader) readSource(ctx context.Context, source resultSource) erro
 	announceReading(r.call, source.path)
 	arrays, err := matfile.ReadArrays(ctx, source.path, r.reading.Limits)
 	if err == nil {
-		return r.takeArchive(ctx, source.path, arrays)
+		return r.takeArchive(source.path, arrays)
 	}
 	if !errors.Is(err, matfile.ErrNotArchive) {
 		return err
@@ -187,15 +187,15 @@ func (r *resultReader) readArray(ctx context.Context, source resultSource) error
 }
 
 // takeArchive takes, for each role, the array with the likeliest name.
-func (r *resultReader) takeArchive(ctx context.Context, path string, arrays []matfile.Array) error {
+func (r *resultReader) takeArchive(path string, arrays []matfile.Array) error {
 	var taken []string
 	for _, wanted := range r.results.wanted {
 		i := findArray(arrays, wanted.names())
 		if i < 0 {
-			if err := r.refuseUnreadable(ctx, path, wanted); err != nil {
-				return err
-			}
 			continue
+		}
+		if err := arrays[i].Unusable; err != nil { // a gate would pass without it
+			return fmt.Errorf("%s: %w", inputName(path), err)
 		}
 		if err := r.take(wanted.name, arrays[i]); err != nil {
 			return err
@@ -207,25 +207,11 @@ func (r *resultReader) takeArchive(ctx context.Context, path string, arrays []ma
 		r.echo("result %s from %s", strings.Join(taken, ", "), inputName(path))
 	}
 	for _, array := range arrays {
+		if array.Unusable != nil {
+			continue
+		}
 		r.unused = append(r.unused, describeArray(array))
 		r.unfamiliar = r.unfamiliar || !strings.HasSuffix(array.Name, "_")
-	}
-	return nil
-}
-
-// refuseUnreadable fails if the archive has the array, but complex or with three
-// dimensions. ReadArrays passes over those, and a gate would then pass without them.
-func (r *resultReader) refuseUnreadable(ctx context.Context, path string, wanted resultArray) error {
-	if !canReadAgain(path) {
-		return nil
-	}
-	for _, name := range wanted.names() {
-		for _, spelling := range slices.Compact([]string{strings.ToLower(name), name, strings.ToUpper(name)}) {
-			_, err := matfile.Read(ctx, path, matfile.Options{Var: spelling, AllowNonFinite: true, Limits: r.reading.Limits})
-			if err != nil && !strings.Contains(err.Error(), "no such array") {
-				return err
-			}
-		}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package fixed
 import (
 	"math"
 	"math/big"
+	"math/bits"
 
 	"github.com/truedigits/truedigits/linalg/internal/parallel"
 )
@@ -99,33 +100,50 @@ func (m *Matrix) ScaleRows(factors *Matrix, unit int) (z *Matrix, rounded bool) 
 // RowDots returns the column of the exact dot products of x's rows with y's.
 func RowDots(x, y *Matrix) *Matrix {
 	z := allocate(x.rows, 1, productSize(x, y), x.exp+y.exp)
-	return z.fill(4*x.cols*y.width, func(from, to int) {
-		scratch := newDotScratch(y, z)
+	if x.cols == 0 {
+		return z
+	}
+	xWords, yWords := wordsFor(x.size), wordsFor(y.size)
+	return z.fill(x.cols*xWords, func(from, to int) {
 		for i := from; i < to; i++ {
-			scratch.dot(z.at(i, 0), x, y, i, i)
+			for p := range xWords {
+				for q := range yWords {
+					a := strided{x.words[i*x.rowStep+p:], x.colStep, p == xWords-1}
+					b := strided{y.words[i*y.rowStep+q:], y.colStep, q == yWords-1}
+					sum := dotWords(a, b, x.cols)
+					z.at(i, 0).addShifted(sum[:], -64*(p+q), 0)
+				}
+			}
 		}
 	})
 }
 
-type dotScratch struct{ magnitude, negatives integer }
-
-func newDotScratch(y, z *Matrix) dotScratch {
-	return dotScratch{make(integer, wordsFor(y.size)), make(integer, z.width)}
+// strided is one word of each entry of a row. An entry's top word is signed.
+type strided struct {
+	words  []big.Word
+	step   int
+	signed bool
 }
 
-// dot adds the dot product of x's row i and y's row j to z.
-func (s dotScratch) dot(z integer, x, y *Matrix, i, j int) {
-	clear(s.negatives)
-	for k := range x.cols {
-		factor, sum := y.at(j, k), z
-		sign := factor.signWord()
-		if sign != 0 {
-			sum = s.negatives
-		}
-		s.magnitude.setSigned(factor, sign)
-		sum.addProduct(x.at(i, k), s.magnitude)
+// dotWords returns the dot product of n words, in two's complement.
+func dotWords(x, y strided, n int) [3]big.Word {
+	var xSigned, ySigned, low, high, top, carry uint
+	if x.signed {
+		xSigned = ^uint(0)
 	}
-	z.addShifted(s.negatives, 0, ^big.Word(0))
+	if y.signed {
+		ySigned = ^uint(0)
+	}
+	for k := range n {
+		a, b := uint(x.words[k*x.step]), uint(y.words[k*y.step])
+		h, l := bits.Mul(a, b)
+		h -= uint(int(a)>>63)&xSigned&b + uint(int(b)>>63)&ySigned&a
+		extension := uint(int(h)>>63) & (xSigned | ySigned)
+		low, carry = bits.Add(low, l, 0)
+		high, carry = bits.Add(high, h, carry)
+		top, _ = bits.Add(top, extension, carry)
+	}
+	return [3]big.Word{big.Word(low), big.Word(high), big.Word(top)}
 }
 
 // RowNorm returns f and exp with f·2^exp at least the 2-norm of row i, and

@@ -155,7 +155,10 @@ func (s section) corners(row, col int) []corner {
 
 // multiplyTiles fills store, in the order tile, row, prime, column.
 func (s section) multiplyTiles(corners []corner, store []float64) {
-	stride := s.count * tile.Cols
+	if len(corners) == 0 {
+		return
+	}
+	stride, ahead := s.count*tile.Cols, s.pieces(corners[0], corners[len(corners)-1])
 	for prime := range s.count {
 		var moduli tile.Moduli
 		for i := range moduli {
@@ -163,9 +166,33 @@ func (s section) multiplyTiles(corners []corner, store []float64) {
 		}
 		for t, c := range corners {
 			a, b := s.left.at(c.row/tile.Rows, prime), s.right.at(c.col/tile.Cols, prime)
-			tile.Product(s.left.terms, a, b, store[t*tile.Rows*stride+prime*tile.Cols:], stride, &moduli)
+			tile.Product(s.left.terms, a, b, store[t*tile.Rows*stride+prime*tile.Cols:], stride, &moduli,
+				ahead[t%len(ahead)].at(min(prime+1, s.count-1)))
 		}
 	}
+}
+
+// piece is as much of a panel as one tile has time to fetch for the next prime.
+type piece struct {
+	operand       *residues
+	panel, offset int
+}
+
+func (p piece) at(prime int) *float64 { return &p.operand.at(p.panel, prime)[p.offset] }
+
+// pieces cuts up the panels of a block. A whole block has one piece for each tile.
+func (s section) pieces(first, last corner) []piece {
+	list := make([]piece, 0, blockSide)
+	add := func(operand *residues, from, to int) {
+		for panel := from; panel <= to; panel++ {
+			for offset := 0; offset < operand.plane; offset += 2 * operand.terms {
+				list = append(list, piece{operand, panel, offset})
+			}
+		}
+	}
+	add(s.left, first.row/tile.Rows, last.row/tile.Rows)
+	add(s.right, first.col/tile.Cols, last.col/tile.Cols)
+	return list
 }
 
 func (s section) rebuildTiles(corners []corner, store []float64, r rebuilder) {

@@ -98,6 +98,9 @@ func TestDotsAtTheEdgeOfOverflow(t *testing.T) {
 	onBothKernels(t, func(t *testing.T) {
 		one := big.NewInt(1)
 		for _, size := range []int{21, 63, 64, 210, 1000} {
+			if size > 64 && testing.Short() {
+				break
+			}
 			power := new(big.Int).Lsh(one, uint(size))
 			modulus := big.NewInt(1)
 			for _, p := range primes()[:moduliFor(size)] {
@@ -127,6 +130,9 @@ func TestDotsOfTheLongestEntries(t *testing.T) {
 }
 
 func TestDotsInSectionsAndOnAnyNumberOfThreads(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow under emulation")
+	}
 	rng := rand.New(rand.NewPCG(3, 4))
 	x := randomMatrix(rng, 150, maxTerms+5, 330, 0)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))

@@ -51,7 +51,7 @@ func (r *residues) set(ctx context.Context, m *Matrix, height int, b *basis, tab
 				for g := range b.groups {
 					powers, out := table[g*tile.Rows*b.slices:], r.at(panel, g*tile.Rows)[start:]
 					for q := 0; q < n; q += tile.Cols {
-						tile.Product(slices, powers, cut[q*slices:], out[q:], r.plane, &b.groups[g])
+						tile.Product(slices, powers, cut[q*slices:], out[q:], r.plane, &b.groups[g], &powers[0])
 					}
 				}
 			}
@@ -105,7 +105,7 @@ func newRebuilder(b *basis) rebuilder {
 func (r rebuilder) load(weighted []float64) {
 	var unreduced tile.Moduli
 	for row := 0; row <= r.slices; row += tile.Rows {
-		tile.Product(r.count, r.cofactors[row*r.count:], weighted, r.sums[row*tile.Cols:], tile.Cols, &unreduced)
+		tile.Product(r.count, r.cofactors[row*r.count:], weighted, r.sums[row*tile.Cols:], tile.Cols, &unreduced, &weighted[0])
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 const grain = 100_000
 
 // Ranges calls body on disjoint ranges that cover [0, n), and waits for them.
-// cost estimates the nanoseconds that one index takes.
+// cost estimates the nanoseconds that one index takes. A panic in body comes
+// out of Ranges, where the caller can recover from it.
 func Ranges(n, cost int, body func(from, to int)) {
 	step := max(1, grain/max(cost, 1))
 	workers := min(runtime.GOMAXPROCS(0), n/step)
@@ -30,9 +31,20 @@ func Ranges(n, cost int, body func(from, to int)) {
 		}
 	}
 	var others sync.WaitGroup
+	var panicked atomic.Pointer[any]
 	for range workers - 1 {
-		others.Go(work)
+		others.Go(func() {
+			defer func() {
+				if p := recover(); p != nil {
+					panicked.Store(&p)
+				}
+			}()
+			work()
+		})
 	}
 	work()
 	others.Wait()
+	if p := panicked.Load(); p != nil {
+		panic(*p)
+	}
 }

@@ -20,10 +20,12 @@ type Moduli [Rows]struct{ P, Inverse float64 }
 // Product sets c[i·stride+j] to Σₖ a[k·Rows+i]·b[k·Cols+j], over k < terms,
 // less a multiple of row i's modulus p ≥ 2¹⁰ that leaves at most p/2 + 4.
 // Kernels may differ in the multiple when the remainder is within 4 of p/2.
-func Product(terms int, a, b, c []float64, stride int, moduli *Moduli) {
+//
+// Meanwhile it may draw the 2·terms numbers that begin at ahead into the cache.
+func Product(terms int, a, b, c []float64, stride int, moduli *Moduli, ahead *float64) {
 	_, _, _ = a[terms*Rows-1], b[terms*Cols-1], c[(Rows-1)*stride+Cols-1]
 	if useAssembly {
-		productAssembly(terms, &a[0], &b[0], &c[0], stride, moduli)
+		productAssembly(terms, &a[0], &b[0], &c[0], stride, moduli, ahead)
 		return
 	}
 	productGo(terms, a, b, c, stride, moduli)

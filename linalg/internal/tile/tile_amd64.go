@@ -6,4 +6,4 @@ import "golang.org/x/sys/cpu"
 var hasAssembly = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
 //go:noescape
-func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli)
+func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)

@@ -26,14 +26,15 @@
 	VMOVUPD      right, 32(DX); \
 	LEAQ         (DX)(R8*8), DX
 
-// func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli)
-TEXT ·productAssembly(SB), NOSPLIT, $0-48
+// func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
+TEXT ·productAssembly(SB), NOSPLIT, $0-56
 	MOVQ terms+0(FP), CX
 	MOVQ a+8(FP), SI
 	MOVQ b+16(FP), DI
 	MOVQ c+24(FP), DX
 	MOVQ stride+32(FP), R8
 	MOVQ moduli+40(FP), BX
+	MOVQ ahead+48(FP), R9
 	CLEAR(Y0, Y1)
 	CLEAR(Y2, Y3)
 	CLEAR(Y4, Y5)
@@ -43,6 +44,7 @@ TEXT ·productAssembly(SB), NOSPLIT, $0-48
 	PCALIGN $32
 
 term:
+	PREFETCHT1 (R9)
 	VMOVUPD (DI), Y12
 	VMOVUPD 32(DI), Y13
 	ACCUMULATE(0, Y14, Y0, Y1)
@@ -51,6 +53,7 @@ term:
 	ACCUMULATE(3, Y15, Y6, Y7)
 	ACCUMULATE(4, Y14, Y8, Y9)
 	ACCUMULATE(5, Y15, Y10, Y11)
+	ADDQ    $16, R9
 	ADDQ    $48, SI
 	ADDQ    $64, DI
 	DECQ    CX

@@ -4,4 +4,4 @@ package tile
 const hasAssembly = true
 
 //go:noescape
-func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli)
+func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)

@@ -34,14 +34,15 @@
 	VST1    [c0.D2, c1.D2, c2.D2, c3.D2], (R3); \
 	ADD     R4<<3, R3, R3
 
-// func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli)
-TEXT ·productAssembly(SB), NOSPLIT, $0-48
+// func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
+TEXT ·productAssembly(SB), NOSPLIT, $0-56
 	MOVD terms+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD c+24(FP), R3
 	MOVD stride+32(FP), R4
 	MOVD moduli+40(FP), R5
+	MOVD ahead+48(FP), R7
 	CLEAR(V0, V1, V2, V3)
 	CLEAR(V4, V5, V6, V7)
 	CLEAR(V8, V9, V10, V11)
@@ -50,6 +51,8 @@ TEXT ·productAssembly(SB), NOSPLIT, $0-48
 	CLEAR(V20, V21, V22, V23)
 
 term:
+	PRFM   (R7), PLDL2KEEP
+	ADD    $16, R7
 	VLD1.P 64(R2), [V24.D2, V25.D2, V26.D2, V27.D2]
 	ACCUMULATE(V28, V0, V1, V2, V3)
 	ACCUMULATE(V29, V4, V5, V6, V7)

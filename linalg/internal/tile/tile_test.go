@@ -25,7 +25,7 @@ func TestProductIsExactAndStaysInsideItsTile(t *testing.T) {
 			for _, assembly := range []bool{true, false} {
 				a, b, c := filled(terms*Rows, entry), filled(terms*Cols, entry), filled((Rows+2)*stride, math.NaN)
 				UseAssembly(assembly)
-				Product(terms, a, b, c[stride:], stride, &moduli)
+				Product(terms, a, b, c[stride:], stride, &moduli, &a[0])
 				for q, got := range c {
 					i, j := q/stride-1, q%stride
 					ok := math.IsNaN(got)

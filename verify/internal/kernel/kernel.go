@@ -9,12 +9,10 @@ import (
 	"context"
 	"math"
 	"math/big"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/crew"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 )
 
@@ -100,27 +98,11 @@ func until(ctx context.Context, entry func(i, j int) precision.Ball) func(i, j i
 func symmetric(ctx context.Context, n, bits int, entry func(i, j int) precision.Ball) *linalg.Matrix {
 	entry = until(ctx, entry)
 	lower := make([][]precision.Ball, n)
-	EachRow(n, func(i int) {
+	crew.EachRow(n, func(i int) {
 		lower[i] = make([]precision.Ball, i+1)
 		for j := range lower[i] {
 			lower[i][j] = entry(i, j)
 		}
 	})
 	return linalg.FromBalls(n, n, bits, func(i, j int) precision.Ball { return lower[max(i, j)][min(i, j)] })
-}
-
-// EachRow calls body for each i below n, on all cores, and waits.
-func EachRow(n int, body func(i int)) {
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
-			body(i - 1)
-		}
-	}
-	var others sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), n/16) - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
 }

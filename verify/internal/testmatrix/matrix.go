@@ -6,8 +6,9 @@ import (
 	"math/big"
 	"runtime"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/verify/internal/crew"
 )
 
 // A Shape is the size of a matrix, and whether to keep its exact entries.
@@ -101,7 +102,7 @@ const pollEvery = 1024
 
 // inParallel splits 0, …, n−1 into one range for each core.
 func inParallel(n int, work func(from, to int) error) error {
-	var group errgroup.Group
+	var group crew.Group
 	size := (n-1)/runtime.GOMAXPROCS(0) + 1
 	for from := 0; from < n; from += size {
 		group.Go(func() error { return work(from, min(from+size, n)) })

@@ -64,7 +64,11 @@ func (r *reader) arrays() ([]Array, error) {
 	}
 	var arrays []Array
 	total := 0
-	for _, m := range usable(members) {
+	for _, m := range members {
+		if m.unusable != nil {
+			arrays = append(arrays, Array{Name: m.name, Shape: m.shape, Unusable: m.failure(m.unusable)})
+			continue
+		}
 		g, err := m.read()
 		if err != nil {
 			return nil, err

@@ -198,8 +198,16 @@ func TestReadArrays(t *testing.T) {
 	arrays, err := ReadArrays(t.Context(), "testdata/arrays.npz", Limits{})
 	const want = "[{X [2 3] [1.5 -2 3 4 5.25 6] float64} {half [2 3] [1.5 -2 3 4 5.25 6] float16} {long [2] [1 2] longdouble} " +
 		"{y [2] [7 -8] integer} {scalar [] [0.5] float32} {times [2] [1 +Inf] float64}]"
-	if got := fmt.Sprint(arrays); err != nil || got != want {
-		t.Errorf("got %s, %v\nwant %s", got, err, want)
+	var read, unusable []string
+	for _, a := range arrays {
+		if a.Unusable != nil {
+			unusable = append(unusable, a.Name)
+		} else {
+			read = append(read, fmt.Sprintf("{%s %v %v %s}", a.Name, a.Shape, a.Data, a.DType))
+		}
+	}
+	if got := fmt.Sprint(read); err != nil || got != want || !strings.HasPrefix(fmt.Sprint(unusable), "[words cube z") {
+		t.Errorf("got %s, unusable %v, %v\nwant %s", got, unusable, err, want)
 	}
 	if _, err := ReadArrays(t.Context(), "testdata/arrays.npz", Limits{Entries: 10}); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("past the limit in all: %v", err)

@@ -22,7 +22,7 @@ func Read(ctx context.Context, path string, o Options) (*Table, error) {
 }
 
 // ReadArrays reads the real arrays of up to two dimensions in an .npz or .mat file, in the file's
-// order, and passes over other members. NaN and ±Inf are let through. The limit on entries is on their sum.
+// order, and lists other members as Unusable. NaN and ±Inf are let through. The limit on entries is on their sum.
 func ReadArrays(ctx context.Context, path string, limits Limits) ([]Array, error) {
 	return withReader(ctx, path, Options{Limits: limits, AllowNonFinite: true}, (*reader).arrays)
 }

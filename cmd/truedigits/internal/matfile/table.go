@@ -62,4 +62,6 @@ type Array struct {
 	Shape []int     // no, one or two dimensions; in a .mat file always two
 	Data  []float64 // row by row; may be empty
 	DType DType     // ignored when writing
+	// Unusable, if not nil, says why the array was not read. It then has no Data.
+	Unusable error
 }
