@@ -67,7 +67,7 @@ func newStudyRun(f *flagSet) *studyRun {
 	flags.Var(parsedValue[bool]{target: new(bool), parse: r.parseShard}, "shard", "compute only share `I/N` into --dir, with I from 0")
 	flags.Var(parsedValue[int]{target: &r.jobs, parse: countUpTo(1024)}, "jobs", "compute `N` cells at once (default: the cores, up to 4)")
 
-	f.group(groupInput).StringVar(&r.path, "data", "", "mnist: the folder of the four IDX files; sweep: your own file. A `PATH`")
+	f.group(groupInput).StringVar(&r.path, "data", "", "the `PATH` of your own file for sweep, or of the folder of IDX files for mnist")
 	r.defineInput(f, auditSetup{target: matfile.NumberTarget, takesTest: true})
 	f.group(groupInput).MarkHidden("exact-input")
 	r.output.define(f)

@@ -117,6 +117,12 @@ func (d Data) options(o verify.Options, features *verify.RandomFeatures, times [
 	return verify.FlowOptions{Options: o, Test: d.TestX, TestTargets: column(d.TestY), Features: features, Times: times}
 }
 
+// addRoutes makes a flow on an n×m matrix run the routes, with the cut-off of numpy.linalg.lstsq.
+// Without one, a feature that is 0 on all samples would leave them no digit at t = ∞.
+func addRoutes(o *verify.FlowOptions, n, m int) {
+	o.Routes, o.RCond = comparedRoutes, min(float64(max(n, m))*o.Precision.Epsilon(), 0.5)
+}
+
 func column(y []float64) *mat.Dense { return mat.NewDense(len(y), 1, y) }
 
 // targetFunctions give the same bits on every platform.

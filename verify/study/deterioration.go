@@ -57,7 +57,8 @@ func pathTrial(s Settings, kind string, m int) *trial {
 			data := sphereData(s, s.D[0], seed)
 			options := data.options(o, &verify.RandomFeatures{Kind: kind, Width: m, Seed: seed}, times)
 			if m == s.N {
-				options.Routes, options.Modes = comparedRoutes, floorRoot(s.N)
+				options.Modes = floorRoot(s.N)
+				addRoutes(&options, s.N, m)
 			}
 			path, err := verify.Flow(ctx, data.X, column(data.Y), options)
 			if err != nil {

@@ -22,6 +22,7 @@ func martin(s Settings, _ *Data) design {
 	}
 	hard, translated, soft := hardMarginTrials(), translatedTrials(s), softMarginTrials(s)
 	return design{slices.Concat([]*trial{graded}, kernels, hard, translated, soft), func(f *Findings) {
+		f.Input.Exact = true
 		f.addBreakdowns(graded)
 		f.addCurves("graded", "index", []*trial{graded}, "true_value", "svd_value", "gram_value", "stored_value", "svd_cosine", "gram_cosine")
 		f.addCurves("kernels", "index", kernels, "true_value", "gram_value")

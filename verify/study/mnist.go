@@ -75,6 +75,7 @@ func mnist(s Settings, data *Data) design {
 		trials = append(trials, mnistTrial(s, data, m))
 	}
 	return design{trials, func(f *Findings) {
+		f.Input.Exact = true
 		f.addSummaries("widths", "m", trials, "mse_1e6_steps", "mse_1e8_steps", "mse_min_norm", "smallest_eigenvalue",
 			"mse_1e4_steps", "mse_1e5_steps", "mse_1e7_steps", "best_mse", "best_at", "condition", "rank")
 		square := keep(trials, func(t *trial) bool { return t.x == float64(s.N) })
@@ -94,7 +95,7 @@ func mnistTrial(s Settings, all *Data, m int) *trial {
 			data := all.draw(s, seed)
 			options := data.options(o, &verify.RandomFeatures{Kind: "relu", Width: m, Seed: seed, Bias: true}, steps)
 			if options.Steps, options.Test = true, scaledPixels(data.TestX); m == s.N {
-				options.Routes = comparedRoutes
+				addRoutes(&options, s.N, m)
 			}
 			path, err := verify.Flow(ctx, scaledPixels(data.X), column(data.Y), options)
 			if err != nil {

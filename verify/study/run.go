@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/truedigits/truedigits/verify"
 )
@@ -82,12 +83,19 @@ func complete(ctx context.Context, cells []cell, o Options) error {
 	unproved := make([]error, len(missing))
 	slots := make(chan struct{}, max(o.Jobs, 1))
 	var running sync.WaitGroup
+	var panicked atomic.Pointer[any] // raised again here, where the caller can recover it
 	for i, c := range missing {
 		if slots <- struct{}{}; ctx.Err() != nil {
 			break
 		}
 		running.Go(func() {
-			defer func() { <-slots }()
+			defer func() {
+				if p := recover(); p != nil {
+					panicked.Store(&p)
+					stop(nil)
+				}
+				<-slots
+			}()
 			progress := work.follow(fmt.Sprintf("%d/%d %v", len(cells)-len(missing)+i+1, len(cells), c), c.cost)
 			if err := c.compute(ctx, o.Store, progress); errors.Is(err, verify.ErrNotProved) {
 				unproved[i] = err
@@ -97,7 +105,9 @@ func complete(ctx context.Context, cells []cell, o Options) error {
 			progress("", 1)
 		})
 	}
-	running.Wait()
+	if running.Wait(); panicked.Load() != nil {
+		panic(*panicked.Load())
+	}
 	return cmp.Or(context.Cause(ctx), cmp.Or(unproved...))
 }
 

@@ -141,6 +141,16 @@ func TestUnprovedCellsCertifyNothing(t *testing.T) {
 	}
 }
 
+func TestPanicOfACellReachesTheCaller(t *testing.T) {
+	defer func() {
+		if p := recover(); p != "bug" {
+			t.Errorf("recovered %v", p)
+		}
+	}()
+	broken := &trial{seeds: 3, measure: func(context.Context, uint64, verify.Options) (outcome, error) { panic("bug") }}
+	complete(t.Context(), design{trials: []*trial{broken}}.cells(), Options{Jobs: 2})
+}
+
 func TestCellNamesAreDistinctFileNames(t *testing.T) {
 	safe := regexp.MustCompile(`^[a-z0-9-]+$`)
 	for _, plan := range plans(t) {

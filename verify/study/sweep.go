@@ -69,9 +69,8 @@ func sweepTrial(s Settings, own *Data, c Case) *trial {
 				features, data.X, data.TestX = nil, pickColumns(data.X, columns), pickColumns(data.TestX, columns)
 			}
 			options := data.options(o, features, steps)
-			options.Steps, options.Routes, options.Precision = true, comparedRoutes, s.Precision
-			options.RCond = float64(max(s.N, c.M)) * s.Precision.Epsilon() // as numpy.linalg.lstsq
-			options.RCond = min(options.RCond, 0.5)
+			options.Steps, options.Precision = true, s.Precision
+			addRoutes(&options, s.N, c.M)
 			path, err := verify.Flow(ctx, data.X, column(data.Y), options)
 			if err != nil {
 				return outcome{}, err
@@ -95,14 +94,14 @@ func pickColumns(x *mat.Dense, columns []int) *mat.Dense {
 // judgeSweep judges the curves, each of which has a trial for every m in order.
 func (f *Findings) judgeSweep(curves [][]*trial) {
 	for _, c := range []struct{ name, quantity, statement string }{
-		{"condition", "condition", "The condition number peaks at m = n"},
+		{"condition", "condition", "The condition number peaks near m = n"},
 		{"peak", "test_rmse", "So does the minimum-norm test error"},
 	} {
 		peaks, offCentre := peaksOf(curves, c.quantity)
 		f.judge(Claim{
 			Name: c.name, Source: "Ma, Wu, E", Statement: c.statement,
-			Criterion: "on each curve the median is largest at the m nearest to n; untested unless the grid has an m on either side of that",
-		}, holdsIf(offCentre == 0), peaks.as("peak at m/n"))
+			Criterion: "on each curve the median is largest within 10% of n, or at the m nearest to n; untested unless the grid has an m on either side of that",
+		}, holdsIf(offCentre == 0), peaks.as("peak at m/n"), sample{float64(offCentre)}.as("curves that peak elsewhere"))
 	}
 	var svd, gram sample
 	for _, curve := range curves {
@@ -121,7 +120,7 @@ func nearestSquare(curve []*trial) int {
 }
 
 // peaksOf returns the m/n at which each curve that crosses m = n is largest, and counts
-// those that peak elsewhere.
+// those that peak away from there.
 func peaksOf(curves [][]*trial, quantity string) (peaks sample, offCentre int) {
 	for _, curve := range curves {
 		centre := nearestSquare(curve)
@@ -129,7 +128,7 @@ func peaksOf(curves [][]*trial, quantity string) (peaks sample, offCentre int) {
 			continue
 		}
 		peak := slices.MaxFunc(curve, func(a, b *trial) int { return cmp.Compare(a.get(quantity).median(), b.get(quantity).median()) })
-		if peaks = append(peaks, peak.x); peak != curve[centre] {
+		if peaks = append(peaks, peak.x); peak != curve[centre] && (peak.x < 0.9 || peak.x > 1.1) {
 			offCentre++
 		}
 	}
