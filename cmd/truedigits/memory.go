@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"time"
 
 	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
@@ -13,14 +14,18 @@ import (
 // watchMemory ends the call if it outgrows --max-memory, or is about to use up
 // the free memory. No estimate can know how far the precision will have to rise.
 func watchMemory(ctx context.Context, c *call, limits matfile.Limits) {
+	var thrifty sync.Once
 	if limits.MemoryGB > 0 {
 		debug.SetMemoryLimit(int64(min(0.9e9*limits.MemoryGB, 1<<62)))
 	}
 	fits := func() bool {
+		if memoryInUse() > 200e6 { // matrices hold no pointers, so collecting often costs little
+			thrifty.Do(func() { debug.SetGCPercent(25) })
+		}
 		if limits.MemoryGB > 0 {
 			return memoryInUse() <= 1e9*limits.MemoryGB
 		}
-		if limits.CheckMemory("", memoryInUse()) == nil { // the heap may double, as it does by default
+		if limits.CheckMemory("", memoryInUse()) == nil { // the heap may double
 			return true
 		}
 		debug.SetGCPercent(10)
