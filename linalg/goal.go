@@ -101,9 +101,15 @@ func (g *goal) isMet(b *block) bool {
 	return (g.valueIsNarrow(b) || g.seemsZero(b)) && !g.tolerance.Less(g.vectorError(b))
 }
 
+// isOutOfReach reports whether a block lies so low that the cap leaves no room
+// for its digits. It is then not worth taking apart.
+func (g *goal) isOutOfReach(c *candidates, b *block) bool {
+	return !g.isZero(b) && !g.seemsZero(b) && b.value.MaxAbs().Exp() < c.scale-g.maxBits+g.toleranceBits
+}
+
 // plan is what to do after a pass.
 type plan struct {
-	finished   bool // the goal is met
+	finished   bool // the goal is met, as far as the cap allows
 	settled    bool // no block can get better at this precision
 	neededBits int  // should meet the goal, as far as the spectrum is known
 	nextBits   int  // is as much of that as the next Newton step can use
@@ -115,7 +121,7 @@ func (g *goal) assess(c *candidates) plan {
 	var worst precision.Bound
 	for k := range c.blocks {
 		b := &c.blocks[k]
-		if g.isMet(b) {
+		if g.isMet(b) || g.isOutOfReach(c, b) {
 			continue
 		}
 		p.finished, worst = false, worst.Max(b.residual)

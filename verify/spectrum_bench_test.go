@@ -38,7 +38,7 @@ func BenchmarkSpectrum(b *testing.B) {
 		{"relu100digits1000", SVD, relu(100), digits(1000)},
 		{"decades500", SVD, MatrixRecipe{Kind: "spectrum", Rows: 500, Cols: 500, Decades: 30}, digits(30)},
 		{"rbf500", KernelPCA, MatrixRecipe{Kind: "gaussian", Rows: 500, Cols: 10}, rbf},
-		{"flat500", KernelPCA, MatrixRecipe{Kind: "gaussian", Rows: 500, Cols: 1}, rbf},
+		{"flat500", KernelPCA, MatrixRecipe{Kind: "gaussian", Rows: 500, Cols: 1}, SpectrumOptions{Kernel: Kernel{Name: "rbf", Gamma: exactFloat(0.01)}}},
 		{"tall", PCA, MatrixRecipe{Kind: "gaussian", Rows: 100_000, Cols: 100}, digits(30)},
 	} {
 		b.Run(c.name, func(b *testing.B) {

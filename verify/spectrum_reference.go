@@ -28,7 +28,7 @@ func (a *spectralAudit) describeReference(ctx context.Context, steps *stepSpectr
 		r.Log10Condition = Number(max(t.Norm().MinAbs().Log10()-smallest.Log10(), 0))
 	}
 	if t.Unresolved > 0 {
-		why := fmt.Sprintf("lie too low for the precision cap (%d bits; --max-bits raises it)", t.Bits)
+		why := fmt.Sprintf("lie too low for the precision cap (the proof took %d bits; --max-bits raises it)", t.Bits)
 		if t.Rank < 0 && t.Source.SameRank != nil {
 			why += ", or are zeros that cost too much to prove"
 		}
