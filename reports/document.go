@@ -148,7 +148,7 @@ func (d *document) facts() []string {
 		return append(facts, "reference NOT proved")
 	}
 	if d.partlyResolved {
-		return append(facts, "reference proved, in part to "+count(d.proof.Digits, "digit"))
+		return append(facts, "reference proved; leading values to "+count(d.proof.Digits, "digit"))
 	}
 	return append(facts, "reference proved to "+count(d.proof.Digits, "digit"))
 }

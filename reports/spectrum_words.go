@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ func (s spectrum) trust() note {
 		return note{text: "No route gave an answer.", tone: bad}
 	}
 	n := len(s.Reference.Values)
-	var names, counts []string
+	var fewest, counts []string
 	whole := true
 	for _, r := range s.answered {
 		text := fmt.Sprintf("%s %d", r.Name, r.TrustedComponents)
@@ -45,13 +46,21 @@ func (s spectrum) trust() note {
 		if !hasVectors(r) {
 			text += " (values only)"
 		}
-		names, counts = append(names, r.Name), append(counts, text)
+		fewest, counts = append(fewest, r.Name+" "+digitsText(fewestDigits(r))), append(counts, text)
 		whole = whole && r.TrustedComponents == n && hasVectors(r)
 	}
 	if whole {
-		return note{text: fmt.Sprintf("Every value and vector has at least %s in %s.", s.trustedDigits(), list(names)), tone: good}
+		return note{text: "All trusted. Fewest correct digits of any value or vector: " + strings.Join(fewest, ", ") + ".", tone: good}
 	}
 	return note{text: fmt.Sprintf("Leading components (of %d) with %s: %s.", n, s.trustedDigits(), strings.Join(counts, ", "))}
+}
+
+func fewestDigits(r verify.SpectrumRoute) verify.Number {
+	fewest := verify.Number(math.Inf(1))
+	for _, c := range r.Values {
+		fewest = min(fewest, c.Digits, digitsOf(c.ClusterSin))
+	}
+	return fewest
 }
 
 // patient is the route that advice is for: the user's own, or else the one that

@@ -42,7 +42,7 @@ func watchMemory(ctx context.Context, c *call, limits matfile.Limits) {
 			continue
 		}
 		if debug.FreeOSMemory(); !fits() {
-			c.abort <- fmt.Errorf("%s ran out of memory at %.3g GB; lower --digits or --max-bits, use a smaller input, or raise the limit with --max-memory GB",
+			c.abort <- fmt.Errorf("%s ran out of memory at %.3g GB; ask for less (a smaller input, fewer digits or fewer jobs), or raise the limit with --max-memory GB",
 				c.command.name, memoryInUse()/1e9)
 			return
 		}
