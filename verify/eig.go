@@ -7,6 +7,7 @@ import (
 	"math/big"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
@@ -38,14 +39,44 @@ func Eig(ctx context.Context, a mat.Matrix, o SpectrumOptions) (*Spectrum, error
 			},
 		}},
 		describe: func(found *Spectrum, t *truth.Decomposition) {
-			// Rounding each entry by ε/2 moves no eigenvalue by more than half of this.
-			reach := linalg.FromFloats(data.Dense, errorBits).Norm().Mul(precision.BoundOf(epsilon))
-			if lowest := t.Values[len(t.Values)-1]; found.Reference.Definiteness == "indefinite" && !reach.Less(lowest.MaxAbs()) {
+			if found.Reference.Definiteness == "indefinite" && nearlySemidefinite(ctx, data.Dense, t.Values, epsilon) {
 				found.Reference.Definiteness = "indefinite at rounding level"
 			}
 		},
 	}.run(ctx, o, found)
 }
+
+// nearlySemidefinite estimates whether rounding the entries of a semidefinite matrix
+// could have given a, whose eigenvalues are values. Those of one sign must be
+// negligible beside the norm, and also once a is scaled to a unit diagonal,
+// because small entries have small rounding errors.
+func nearlySemidefinite(ctx context.Context, a *mat.Dense, values []precision.Ball, epsilon float64) bool {
+	n, sign, stray := len(values), 1.0, values[len(values)-1].MaxAbs()
+	if top := values[0].MaxAbs(); top.Less(stray) {
+		sign, stray = -1, top
+	}
+	// Rounding each entry by ε/2 moves no eigenvalue by more than half of this.
+	if reach := linalg.FromFloats(a, errorBits).Norm().Mul(precision.BoundOf(epsilon)); reach.Less(stray) {
+		return false
+	}
+	scaled := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j, x := range a.RawRowView(i)[:i+1] {
+			if x != 0 {
+				scaled.SetSym(i, j, sign*x/math.Sqrt(math.Abs(a.At(i, i)))/math.Sqrt(math.Abs(a.At(j, j))))
+			}
+		}
+		scaled.SetSym(i, i, scaled.At(i, i)+formingSlack(n, epsilon))
+	}
+	definite, _ := inBackground(ctx, func() (bool, error) {
+		_, ok := lapack64.Potrf(scaled.RawSymmetric())
+		return ok, nil
+	})()
+	return definite
+}
+
+// formingSlack is the relative error that forming an entry of an n×n matrix can leave.
+func formingSlack(n int, epsilon float64) float64 { return 8 * float64(n) * epsilon }
 
 // storedEpsilon is float32's ε if the entries evidently were rounded to float32:
 // all are float32 numbers, and most of those that are not zero use its last bits.
@@ -98,10 +129,13 @@ func checkSymmetry(d Data, triangle string, epsilon float64, found *Spectrum) er
 		return nil
 	}
 	pair := fmt.Sprintf("entry (%d, %d) is %v but entry (%d, %d) is %v", row+1, col+1, d.At(row, col), col+1, row+1, d.At(col, row))
+	if d.At(row, col) == d.At(col, row) {
+		pair = fmt.Sprintf("entries (%d, %d) and (%d, %d) differ beyond float64's digits", row+1, col+1, col+1, row+1)
+	}
 	switch {
 	case triangle != "":
 		found.Warnings = append(found.Warnings, fmt.Sprintf("only the %s triangle was read; the other differs: %s", triangle, pair))
-	case worst <= 8*float64(n)*epsilon:
+	case worst <= formingSlack(n, epsilon):
 		found.Warnings = append(found.Warnings, "the matrix is symmetric only to rounding ("+pair+"); the lower triangle was read, and --uplo chooses")
 	default:
 		return fmt.Errorf("the matrix is not symmetric: %s; use svd, or choose a triangle with --uplo", pair)

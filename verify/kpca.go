@@ -1,12 +1,10 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/big"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -93,41 +91,10 @@ func (k kernelProblem) source(_ context.Context, d Data) (linalg.Source, error) 
 			return nil
 		}
 	}
-	return source, nil
-}
-
-// structuralZeros counts the eigenvalues that must be zero. Equal points give
-// equal rows, and centring takes the constant vector to zero. For arccos, points
-// on one ray from the origin give proportional rows.
-func (k kernelProblem) structuralZeros(d Data) int {
-	rows, cols := d.Dims()
-	points, rays := map[string]bool{}, map[string]bool{}
-	for i := range rows {
-		var point, ray strings.Builder
-		var scale *big.Rat // the size of the first entry that is not zero
-		for j, value := range d.RawRowView(i) {
-			x := new(big.Rat).SetFloat64(value)
-			if d.isRounded() {
-				x.Set(d.Exact[i*cols+j])
-			}
-			point.WriteString(x.String() + " ")
-			if k.Name == kernel.ArcCos && x.Sign() != 0 {
-				scale = cmp.Or(scale, new(big.Rat).Abs(x))
-				fmt.Fprint(&ray, j, ":", x.Quo(x, scale), " ")
-			}
-		}
-		if points[point.String()] = true; scale != nil {
-			rays[ray.String()] = true
-		}
-	}
-	rank := len(points)
-	if k.center {
-		rank--
-	}
 	if k.Name == kernel.ArcCos {
-		rank = min(rank, len(rays))
+		source.SameRank = func(ctx context.Context) *linalg.Matrix { return k.arcCosFeatures(ctx, d) }
 	}
-	return rows - rank
+	return source, nil
 }
 
 func (k kernelProblem) route(name string, expanded bool) spectralRoute {

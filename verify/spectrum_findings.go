@@ -46,8 +46,8 @@ type SpectrumReference struct {
 	// Signs (eig, kpca) has the proved sign of each value: "+", "-", "0" or "?".
 	Signs []string `json:"signs,omitempty"`
 	// Definiteness (eig, kpca) is "positive definite", "positive semidefinite",
-	// "indefinite", "indefinite at rounding level" (no negative value is larger
-	// than rounding the entries could make it), "negative definite",
+	// "indefinite", "indefinite at rounding level" (rounding the entries of a
+	// semidefinite matrix could have given it), "negative definite",
 	// "negative semidefinite" or "undecided".
 	Definiteness string `json:"definiteness,omitempty"`
 	// Sigmas (kpca) has √λ for each leading value that is proved not negative.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
@@ -126,13 +124,8 @@ func gateBackwardError(ctx context.Context, g *Gate, m *measurement, count int) 
 		size := truth.Norm{Low: err.MinAbs(), High: err.MaxAbs()}
 		check(fmt.Sprintf("the error of value %d", j+1), size, precision.Above(err.Mid()), false, "")
 	}
-	leading := func(x *mat.Dense) *mat.Dense {
-		if x == nil || count == len(m.Values) {
-			return x
-		}
-		return x.Slice(0, x.RawMatrix().Rows, 0, count).(*mat.Dense)
-	}
-	for _, defect := range m.truth.Defects(m.Values[:count], leading(m.Left), leading(m.Right)) {
+	leading := m.Leading(count)
+	for _, defect := range m.truth.Defects(leading.Values, leading.Left, leading.Right) {
 		if g.Verdict == Fail || ctx.Err() != nil {
 			return
 		}

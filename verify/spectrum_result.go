@@ -113,8 +113,14 @@ func (a *spectralAudit) checkResult(ctx context.Context, measured []*measurement
 	if r.BackwardError < gross && !(r.Orthogonality > gross) || a.warnOfOtherValues(m) || a.warnOfTransposes(ctx, m) {
 		return
 	}
-	if r.TrustedComponents == len(m.Values) || 2*r.TrustedComponents > len(m.Values) && r.Orthogonality < gross {
-		a.warn("the result's vectors point the right way but do not make a decomposition: check their lengths, and that each pair has matching signs. Only the backward error shows this")
+	if r.TrustedComponents == 0 {
+		return
+	}
+	// Only a defect that the trusted components' own errors cannot explain is a mix-up.
+	trusted := measurement{attempt: m.attempt, truth: m.truth, Decomposition: m.Leading(r.TrustedComponents)}
+	backward, orthogonality := trusted.estimateStability(ctx)
+	if limit := max(gross, Number(10*math.Pow(10, -a.options.TrustDigits)/m.precision.Epsilon())); backward > limit || orthogonality > limit {
+		a.warn("the result's trusted vectors point the right way but do not make a decomposition: check that they are orthonormal, and that each pair has matching signs. Only the backward error shows this")
 	}
 }
 

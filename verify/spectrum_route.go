@@ -126,6 +126,9 @@ func (a *spectralAudit) blame(m *measurement, r SpectrumRoute) Blame {
 	if j == len(m.Values) {
 		return BlameNone
 	}
+	if a.underflows(m, j) {
+		return BlameProblem
+	}
 	limit := stableLimit(t)
 	if r.BackwardError <= limit && !(r.Orthogonality > limit) {
 		return BlameProblem
@@ -151,6 +154,14 @@ func (a *spectralAudit) blame(m *measurement, r SpectrumRoute) Blame {
 	return BlameAlgorithm
 }
 
+// underflows reports whether the route's value j is as near the truth as float64's
+// subnormal numbers allow, and still lacks the trusted digits.
+func (a *spectralAudit) underflows(m *measurement, j int) bool {
+	value := m.truth.Values[j]
+	return m.precision == Float64 && value.Sign() != 0 && m.absError(j).MaxAbs().Less(precision.Pow2(-1074)) &&
+		tenToMinus(a.options.TrustDigits).MaxAbs().Less(errorOver(value.Float64(), value, value).MinAbs())
+}
+
 // cause names the earliest step that by itself moves a value beyond the trusted
 // digits, since no later step can mend that; or else the one that moves them most.
 // It looks at four values from the first lost one: one can be spared by chance.
@@ -167,7 +178,7 @@ func (s *stepSpectra) cause(k int, m *measurement, r SpectrumRoute, digits float
 			scale = m.truth.Norm().MinAbs()
 		}
 		for step, x := range moved {
-			if x.IsFinite() {
+			if x.IsFinite() && x.Sign() != 0 {
 				worst[step] = worst[step].Max(precision.Above(x.Mid()).Div(scale))
 			}
 		}
@@ -177,5 +188,8 @@ func (s *stepSpectra) cause(k int, m *measurement, r SpectrumRoute, digits float
 			return causes[step]
 		}
 	}
-	return causes[largestIndex(worst[:])]
+	if step := largestIndex(worst[:]); !worst[step].IsZero() {
+		return causes[step]
+	}
+	return "" // only vectors are wrong
 }

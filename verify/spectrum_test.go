@@ -192,6 +192,11 @@ func TestEigTellsKindsOfIndefinitenessAndAsymmetry(t *testing.T) {
 		{[]float64{-2, 1, 1, -2}, "", "negative definite", ""},
 		{[]float64{1, 2, 2, 1}, "", "indefinite", ""},
 		{[]float64{1, 1, above, 1}, "", "indefinite at rounding level", "only to rounding"},
+		{[]float64{-1, above, above, -1}, "", "indefinite at rounding level", ""},
+		{[]float64{0x1p200, above, above, 0x1p-200}, "", "indefinite at rounding level", ""},
+		{[]float64{1e20, 2, 2, 1e-20}, "", "indefinite", ""},
+		{[]float64{1, 0, 0, -1e-20}, "", "indefinite", ""},
+		{[]float64{1e20, 1, 1, 0}, "", "indefinite", ""},
 		{[]float64{1, 1, 7, 1}, "upper", "positive semidefinite", "upper triangle"},
 	} {
 		found := mustAudit(t, Eig, mat.NewDense(2, 2, c.entries), SpectrumOptions{Triangle: c.triangle})

@@ -86,6 +86,21 @@ func (d *Decomposition) Sorted() *Decomposition {
 	return &Decomposition{Values: values, Left: permute(d.Left), Right: permute(d.Right)}
 }
 
+// Leading returns the first count values and their vectors; or d, with any vectors
+// beyond its values, if it has no more.
+func (d *Decomposition) Leading(count int) *Decomposition {
+	if count == len(d.Values) {
+		return d
+	}
+	columns := func(x *mat.Dense) *mat.Dense {
+		if x == nil {
+			return nil
+		}
+		return x.Slice(0, x.RawMatrix().Rows, 0, count).(*mat.Dense)
+	}
+	return &Decomposition{Values: d.Values[:count], Left: columns(d.Left), Right: columns(d.Right)}
+}
+
 // onTall applies an algorithm for tall matrices to x or to its transpose.
 func onTall(x *mat.Dense, algorithm func(*mat.Dense) (*Decomposition, error)) (*Decomposition, error) {
 	if rows, cols := x.Dims(); rows >= cols {
@@ -122,7 +137,7 @@ func (f Format) OnePassGram(x *mat.Dense, standardize bool) (*Decomposition, err
 	if standardize {
 		deviations := make([]float64, cols)
 		for j := range deviations {
-			deviations[j] = f.deviation(f.round(g.At(j, j) / n))
+			deviations[j] = f.deviation(x, j, f.round(g.At(j, j)/n))
 		}
 		g.Apply(func(i, j int, v float64) float64 { return f.round(v / f.round(deviations[i]*deviations[j])) }, g)
 		centered.Apply(func(_, j int, v float64) float64 { return f.round(v / deviations[j]) }, centered)

@@ -98,18 +98,20 @@ func (f Format) Center(x *mat.Dense) *mat.Dense {
 }
 
 // Standardize divides each column of a centred x by its root mean square,
-// unless that is zero.
+// unless the column is constant.
 func (f Format) Standardize(x *mat.Dense) *mat.Dense {
 	deviations := f.means(entrywise(x, func(_, _ int, v float64) float64 { return f.round(v * v) }))
 	for j, variance := range deviations {
-		deviations[j] = f.deviation(variance)
+		deviations[j] = f.deviation(x, j, variance)
 	}
 	return entrywise(x, func(_, j int, v float64) float64 { return f.round(v / deviations[j]) })
 }
 
-// deviation is the divisor for a column of the given variance; NaN if that overflowed.
-func (f Format) deviation(variance float64) float64 {
-	if variance <= 0 {
+// deviation is the divisor for column j of x, given its variance; NaN if that
+// overflowed. As in scikit-learn's StandardScaler, a constant column is not scaled:
+// that would blow up the rounding error of its mean into a component.
+func (f Format) deviation(x *mat.Dense, j int, variance float64) float64 {
+	if variance <= 0 || mat.Min(x.ColView(j)) == mat.Max(x.ColView(j)) {
 		return 1
 	}
 	return f.round(math.Sqrt(variance)) + (variance - variance)
