@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/verify/internal/exact"
+	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
 // LeastSquaresOptions are the settings of [LeastSquares]. The zero value is the default.
@@ -59,7 +60,7 @@ func LeastSquares(ctx context.Context, x, y mat.Matrix, o LeastSquaresOptions) (
 	} else if err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context, *Fit) error{a.describeReference, a.listCutoffs, a.measureRounding, a.compareRoutes, a.tryRemedies} {
+	for _, step := range []func(context.Context, *Fit) error{a.describeReference, a.listCutoffs, a.measureRounding, a.prepareStability, a.compareRoutes, a.tryRemedies} {
 		if err := step(ctx, f); err != nil {
 			return nil, err
 		}
@@ -84,6 +85,8 @@ type fitAudit struct {
 	truth   *solution
 	// cut is the solution under rcond; nil if that drops nothing.
 	cut *solution
+	// stability is nil if backward errors are not measured.
+	stability *trajectory.Stability
 }
 
 func newFitAudit(x, y mat.Matrix, o LeastSquaresOptions) (*fitAudit, error) {
@@ -113,11 +116,12 @@ func newFitAudit(x, y mat.Matrix, o LeastSquaresOptions) (*fitAudit, error) {
 			map[bool]string{true: ", the intercept first", false: " and no intercept"}[o.Intercept])
 	case (o.MinDigits > 0 || o.MaxBackwardError > 0) && o.Result == nil && len(a.routes) == 0:
 		return nil, errNothingToGate
-	case o.MaxBackwardError > 0 && a.hasRidge():
-		return nil, errors.New("the backward error is that of plain least squares; with a ridge, use --min-digits")
 	}
 	if err := checkRegularization(o.Ridge, a.rcond); err != nil {
 		return nil, err
+	}
+	if o.MaxBackwardError > 0 && a.hasRidge() && len(a.names) > maxGramSide {
+		return nil, fmt.Errorf("with a ridge, the backward error takes at most %d coefficients; use --min-digits", maxGramSide)
 	}
 	return a, checkGramSide(rows, len(a.names))
 }

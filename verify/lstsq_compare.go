@@ -9,8 +9,33 @@ import (
 	"math"
 	"slices"
 
+	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
+
+// cheapRidgeStability is the most coefficients at which a ridge's backward error,
+// which takes a second decomposition, is measured with no gate asking for it.
+const cheapRidgeStability = 100
+
+func (a *fitAudit) prepareStability(ctx context.Context, f *Fit) (err error) {
+	if !a.hasRidge() {
+		a.stability = a.truth.modes.Stability()
+		return nil
+	}
+	if a.MaxBackwardError == 0 && len(a.names) > cheapRidgeStability {
+		return nil
+	}
+	x, spared := a.problem.x, 0
+	if a.Intercept {
+		x, spared = trajectory.WithConstant(x, true), 1
+	}
+	sample := trajectory.Sample{X: trajectory.Held(x), Y: a.problem.y}
+	if a.stability, err = sample.RidgeStability(ctx, a.Ridge, spared, linalg.Options{Digits: defaultDigits, MaxBits: a.MaxBits}); err != nil {
+		f.Warnings = append(f.Warnings, "The backward error was not worked out: "+err.Error()+".")
+	}
+	return ctx.Err()
+}
 
 func (a *fitAudit) compareRoutes(ctx context.Context, f *Fit) error {
 	a.Progress("comparing the routes", 0.9)
@@ -75,10 +100,10 @@ func (a *fitAudit) measure(ctx context.Context, r *FitRoute, coef []float64) pre
 	if r.Name == "svd" && a.cut != nil {
 		r.RoundingError = numberOf(relativeDistance(exactRow(coef), a.cut.row()))
 	}
-	if a.hasRidge() {
+	if a.stability == nil {
 		return notFinite
 	}
-	backward := a.truth.modes.BackwardError(ctx, coef).Div(precision.FromFloat64(r.Precision.Epsilon()), errorBits)
+	backward := a.stability.BackwardError(ctx, coef).Div(precision.FromFloat64(r.Precision.Epsilon()), errorBits)
 	r.BackwardError = numberOf(backward)
 	return backward
 }

@@ -89,7 +89,8 @@ type FitRoute struct {
 	RelError      Number `json:"rel_error"`
 	RoundingError Number `json:"rounding_error"`
 	// BackwardError is the least ‖[ΔA/‖A‖₂, Δy/‖y‖₂]‖_F that makes â a least-squares
-	// solution, in units of ε; null with a ridge.
+	// solution, in units of ε. With a ridge, A has the rows √ρ·I beneath it, and above
+	// 100 coefficients this is null unless a gate asks for it.
 	BackwardError Number `json:"backward_error"`
 	// TrustedValues counts the coefficients with TrustDigits correct digits.
 	TrustedValues int   `json:"trusted_values"`

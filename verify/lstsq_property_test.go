@@ -94,37 +94,63 @@ func checkCoefficients(t *testing.T, r verify.FitRoute, truths []*big.Rat, limit
 	return verdict
 }
 
+// stackedProblem is the plain least-squares problem that the options make of x and y.
+func stackedProblem(x, y verify.Data, o verify.LeastSquaresOptions) (*mat.Dense, *mat.VecDense) {
+	design, first := designOf(ratRowsOf(x), o)
+	rows, cols := len(design), len(design[0])
+	ridge, _ := o.Ridge.Float64()
+	if ridge > 0 {
+		rows += cols - first
+	}
+	stacked, targets := mat.NewDense(rows, cols, nil), mat.NewVecDense(rows, nil)
+	for i, row := range design {
+		targets.SetVec(i, y.At(i, 0))
+		for j, entry := range row {
+			rounded, _ := entry.Float64()
+			stacked.Set(i, j, rounded)
+		}
+	}
+	for i := len(design); i < rows; i++ {
+		stacked.Set(i, first+i-len(design), math.Sqrt(ridge))
+	}
+	return stacked, targets
+}
+
 // The oracle is the formula of Waldén, Karlson and Sun in float64, which is
 // accurate for errors as large as these.
 func TestPropertyBackwardErrorMatchesItsFormula(t *testing.T) {
 	forRegressions(t, 100, func(rng *rand.Rand) {
 		rows, cols := 1+rng.IntN(7), 1+rng.IntN(5)
 		x := randomData(rng, rows, cols, 0)
-		y, a := randomData(rng, rows, 1, 0), mat.NewVecDense(cols, nil)
+		y := randomData(rng, rows, 1, 0)
+		o := verify.LeastSquaresOptions{Intercept: rng.IntN(2) == 0, Ridge: big.NewRat(int64(rng.IntN(3)), 3)}
+		stacked, targets := stackedProblem(x, y, o)
+		rows, cols = stacked.Dims()
+		a := mat.NewVecDense(cols, nil)
 		for j := range cols {
 			a.SetVec(j, rng.NormFloat64())
 		}
 		var svd mat.SVD
 		var r mat.VecDense
-		svd.Factorize(x, mat.SVDNone)
-		r.MulVec(x, a)
-		r.SubVec(y.ColView(0), &r)
+		svd.Factorize(stacked, mat.SVDNone)
+		r.MulVec(stacked, a)
+		r.SubVec(targets, &r)
 		norm, residual := svd.Values(nil)[0], mat.Norm(&r, 2)
 		if norm == 0 || residual == 0 {
 			return
 		}
-		phi := residual / math.Hypot(mat.Norm(a, 2), mat.Norm(y.ColView(0), 2)/norm)
+		phi := residual / math.Hypot(mat.Norm(a, 2), mat.Norm(targets, 2)/norm)
 		projector := mat.NewDense(rows, rows, nil)
 		projector.Outer(-phi/(residual*residual), &r, &r)
 		for i := range rows {
 			projector.Set(i, i, projector.At(i, i)+phi)
 		}
 		var beside mat.Dense
-		beside.Augment(x, projector)
+		beside.Augment(stacked, projector)
 		svd.Factorize(&beside, mat.SVDNone)
 		want := min(phi, svd.Values(nil)[rows-1]) / norm * 0x1p52
 
-		o := verify.LeastSquaresOptions{Result: &verify.FitResult{Coef: a.RawVector().Data}}
+		o.Result = &verify.FitResult{Coef: a.RawVector().Data}
 		factor, verdict := 0.999, verify.Fail
 		if rng.IntN(2) == 0 {
 			factor, verdict = 1.001, verify.Pass

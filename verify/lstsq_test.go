@@ -114,7 +114,6 @@ func TestLeastSquaresRefusesBadInput(t *testing.T) {
 		"degree must be":       {Poly: 1000},
 		"rcond must be":        {RCond: new(math.NaN())},
 		"the intercept first":  {Intercept: true, Result: &verify.FitResult{Coef: []float64{1, 2}}},
-		"with a ridge":         {Ridge: big.NewRat(1, 1), Options: verify.Options{MaxBackwardError: 9}},
 		"there is no route \"": {Options: verify.Options{Routes: []string{"lu"}}},
 	} {
 		if _, err := verify.LeastSquares(t.Context(), x, y, o); err == nil || !strings.Contains(err.Error(), want) {

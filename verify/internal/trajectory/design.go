@@ -58,6 +58,9 @@ func (d Design) block(rows, cols span) *linalg.Matrix {
 	return d.generate(rows, cols)
 }
 
+// whole returns all the numerators at once.
+func (d Design) whole() *linalg.Matrix { return d.block(d.allRows(), d.allCols()) }
+
 // Floats returns Φ to within about one unit in the last place of each entry.
 func (d Design) Floats(ctx context.Context) *mat.Dense {
 	floats := mat.NewDense(d.Rows, d.Cols, nil)

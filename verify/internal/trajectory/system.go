@@ -99,11 +99,13 @@ type Modes struct {
 	unreached precision.Ball
 }
 
+func workingBits(digits int) uint { return uint(float64(digits)*math.Log2(10)) + 48 }
+
 // Decompose proves the eigenvalues and vectors to o.Digits. It fails with
 // [linalg.ErrNotProved] if the rank stays open, because the path's end is not
 // continuous in a singular value at zero.
 func (s *System) Decompose(ctx context.Context, o linalg.Options) (*Modes, error) {
-	m := &Modes{System: s, prec: uint(float64(o.Digits)*math.Log2(10)) + 48}
+	m := &Modes{System: s, prec: workingBits(o.Digits)}
 	if s.gram.IsZero() {
 		m.unreached = s.MeanSquare(m.prec)
 		return m, nil
@@ -238,7 +240,7 @@ func (m *Modes) AboveRounding(ctx context.Context, unit float64) int {
 	if first == m.Rank() {
 		return first
 	}
-	tall := m.X.block(m.X.allRows(), m.X.allCols())
+	tall := m.X.whole()
 	if m.Wide() {
 		tall = tall.T()
 	}

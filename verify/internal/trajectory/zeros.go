@@ -68,7 +68,7 @@ func (m *Modes) satisfies(ctx context.Context, ridge *big.Rat, left, right *lina
 	side, _ := m.gram.Dims()
 	system, rhs, rank := m.gram, m.rhs, m.Rank()
 	if m.Wide() {
-		left = linalg.Mul(ctx, left, m.X.block(m.X.allRows(), m.X.allCols()).T(), linalg.Exact)
+		left = linalg.Mul(ctx, left, m.X.whole().T(), linalg.Exact)
 	}
 	switch {
 	case ridge != nil && ridge.Sign() > 0:
@@ -90,7 +90,7 @@ func (m *Modes) ProveExactFit(ctx context.Context) {
 	if m.unreached.Sign() != 0 || m.unreached.IsZero() {
 		return
 	}
-	if hasRank(ctx, beside(m.X.block(m.X.allRows(), m.X.allCols()), m.Y.Numerators), m.Rank()) == ProvedZero {
+	if hasRank(ctx, beside(m.X.whole(), m.Y.Numerators), m.Rank()) == ProvedZero {
 		m.unreached = precision.Ball{}
 	}
 }
