@@ -61,22 +61,31 @@ func (machine) addScaled(y []float64, a float64, x []float64) { floats.AddScaled
 func (machine) noise() precision.Bound                        { return precision.Pow2(-46) }
 
 // multiple is floating point of so many bits.
-type multiple uint
+type multiple struct {
+	bits uint
+	// charge is told of each multiplication.
+	charge func(count int)
+}
 
-func (m multiple) fresh() *big.Float { return new(big.Float).SetPrec(uint(m)) }
+func (m multiple) fresh() *big.Float { return new(big.Float).SetPrec(m.bits) }
 
 // sum sets z to x + y. It skips a term too small to matter, for which math/big
 // would allocate by the gap in exponents.
 func (m multiple) sum(z, x, y *big.Float) *big.Float {
 	if x.Sign() != 0 && y.Sign() != 0 {
 		switch gap := x.MantExp(nil) - y.MantExp(nil); {
-		case gap > int(m)+2:
+		case gap > int(m.bits)+2:
 			return z.Set(x)
-		case -gap > int(m)+2:
+		case -gap > int(m.bits)+2:
 			return z.Set(y)
 		}
 	}
 	return z.Add(x, y)
+}
+
+func (m multiple) mul(x, y *big.Float) *big.Float {
+	m.charge(1)
+	return m.fresh().Mul(x, y)
 }
 
 func (m multiple) div(x, y *big.Float) *big.Float {
@@ -87,6 +96,7 @@ func (m multiple) div(x, y *big.Float) *big.Float {
 }
 
 func (m multiple) dot(x, y []*big.Float) *big.Float {
+	m.charge(len(x))
 	total, spare, term := m.fresh(), m.fresh(), m.fresh()
 	for i := range x {
 		total, spare = m.sum(spare, total, term.Mul(x[i], y[i])), total
@@ -98,6 +108,7 @@ func (m multiple) addScaled(y []*big.Float, a *big.Float, x []*big.Float) {
 	if a.Sign() == 0 {
 		return
 	}
+	m.charge(len(x))
 	term := m.fresh()
 	for i := range x {
 		y[i] = m.add(y[i], term.Mul(a, x[i]))
@@ -107,12 +118,11 @@ func (m multiple) addScaled(y []*big.Float, a *big.Float, x []*big.Float) {
 func (m multiple) from(x *big.Float) *big.Float    { return m.fresh().Set(x) }
 func (multiple) toBig(x *big.Float) *big.Float     { return x }
 func (m multiple) add(x, y *big.Float) *big.Float  { return m.sum(m.fresh(), x, y) }
-func (m multiple) mul(x, y *big.Float) *big.Float  { return m.fresh().Mul(x, y) }
 func (m multiple) neg(x *big.Float) *big.Float     { return m.fresh().Neg(x) }
 func (multiple) sign(x *big.Float) int             { return x.Sign() }
 func (multiple) less(x, y *big.Float) bool         { return x.Cmp(y) < 0 }
 func (multiple) size(x *big.Float) precision.Bound { return precision.Above(x) }
-func (m multiple) noise() precision.Bound          { return precision.Pow2(-int(m) * 3 / 4) }
+func (m multiple) noise() precision.Bound          { return precision.Pow2(-int(m.bits) * 3 / 4) }
 
 // numbers adds what follows from an arithmetic.
 type numbers[T any] struct {

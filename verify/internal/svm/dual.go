@@ -35,6 +35,8 @@ type dual struct {
 	vars   []variable
 	// scale is about the largest entry of K. No proof rests on it.
 	scale precision.Bound
+	// faintest is about the smallest diagonal entry that is not zero.
+	faintest precision.Bound
 }
 
 type variable struct {
@@ -85,14 +87,27 @@ func (d *dual) restrict(ctx context.Context, rows []int, vars []variable) *dual 
 	r.x = exact.Matrix{Numerators: d.x.Numerators.Pick(rows), Denominator: d.x.Denominator}
 	r.pairs = r.kernel.Pairs(ctx, r.x, r.x)
 	entry := r.pairs.Entries(64)
+	r.faintest = precision.Infinite()
 	for i, row := range rows {
 		r.floats.SetRow(i, d.floats.RawRowView(row))
-		r.scale = r.scale.Max(entry(i, i).MaxAbs())
+		if size := entry(i, i).MaxAbs(); !size.IsZero() {
+			r.scale, r.faintest = r.scale.Max(size), r.faintest.Min(size)
+		}
 	}
 	if r.scale.IsZero() {
-		r.scale = precision.Pow2(0)
+		r.scale, r.faintest = precision.Pow2(0), precision.Pow2(0)
 	}
 	return r
+}
+
+// spreadBits is the precision that a search loses to the range of the kernel's
+// values, and so of α. A value below 1/C does not count, as α stops at C.
+func (d *dual) spreadBits() int {
+	least := d.faintest
+	if d.c != nil {
+		least = least.Max(one.Div(precision.FromRat(d.c, 64), 64).MinAbs())
+	}
+	return max(d.scale.Exp()-least.Exp(), 0) * 4 / 3
 }
 
 func rowKey(x exact.Matrix, i int) string {

@@ -80,6 +80,8 @@ func (d *dual) rational() bool {
 	return d.kernel.Rational() || d.kernel.Name == kernel.ArcCos && features == 1
 }
 
+func (d *dual) hasSkeleton() bool { return d.kernel.Rational() || d.kernel.Name == kernel.ArcCos }
+
 // skeleton returns a rational matrix whose null vectors are null vectors of K:
 // K itself if that is rational. It returns nil if there is none to be had.
 //
@@ -135,16 +137,17 @@ func (d *dual) alphaIsUnique(ctx context.Context, o *optimum, limits Limits) Uni
 	cone := d.restrict(ctx, rows, vars)
 	cone.c = nil
 	k, g := cone.skeleton(ctx), cone.guessInFloats(ctx)
+	e := newEffort(len(d.vars), limits)
 	for bits := firstSearchBits; ctx.Err() == nil; bits *= 2 {
 		switch {
-		case g.ray != nil && cone.isRay(ctx, g.ray, bits):
+		case g.ray != nil && cone.isRay(ctx, g.ray, bits, e):
 			return NotUnique
-		case g.ray == nil && cone.exactSeconds(len(where(g.places, free)), 0) < mostExactSeconds && cone.certifyExactly(ctx, k, g.places) != nil:
+		case g.ray == nil && e.afford(cone.exactSeconds(len(where(g.places, free)), 0)) && cone.certifyExactly(ctx, k, g.places) != nil:
 			return Unique
-		case bits > d.bitCap(limits):
+		case bits > d.bitCap(limits) || e.spent():
 			return Undecided
 		}
-		g = cone.guessAgain(ctx, g, bits)
+		g = cone.guessAgain(ctx, g, bits, e)
 	}
 	return Undecided
 }

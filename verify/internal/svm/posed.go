@@ -34,10 +34,10 @@ func (d *dual) conflict(variableOf []int) error {
 // set as an affine combination of the others in feature space, which gives a δ with
 // Σδ = 0 and Σδφ(x) = 0, so that Σδf(x) = 0 for every model. If yδ ≥ 0 and
 // Σδ·target > 0, no model has y·f ≥ y·target at all these points.
-func (d *dual) isRay(ctx context.Context, set []int, bits int) bool {
+func (d *dual) isRay(ctx context.Context, set []int, bits int, e *effort) bool {
 	last, basis := set[len(set)-1], slices.Sorted(slices.Values(set[:len(set)-1]))
 	signs := d.spannedSigns(ctx, basis, last, bits)
-	if signs == nil && d.exactSeconds(len(set), 0) < mostExactSeconds {
+	if signs == nil && d.hasSkeleton() && e.afford(d.exactSeconds(len(set), 0)) {
 		signs = d.exactSigns(ctx, basis, last)
 	}
 	if signs == nil || ctx.Err() != nil {
@@ -78,9 +78,6 @@ func (d *dual) spannedSigns(ctx context.Context, basis []int, last, bits int) []
 // exactSigns returns the signs of the combination, or nil if there is none.
 func (d *dual) exactSigns(ctx context.Context, basis []int, last int) []int {
 	k := d.skeleton(ctx)
-	if k == nil {
-		return nil
-	}
 	entry := func(i int) *big.Rat { return new(big.Rat).Quo(ratOf(k.numerators.entry(i, last)), k.denominator) }
 	column := mapped(basis, entry)
 	u := k.solveBordered(ctx, basis, column, whole(1))
@@ -148,7 +145,7 @@ func (d *dual) anchored(points []int) linalg.Source {
 	s := linalg.Source{Rows: n, Cols: n, Enclose: func(ctx context.Context, bits int) *linalg.Matrix {
 		return build(ctx, bits, d.pairs.Entries(bits))
 	}}
-	if d.kernel.Rational() && d.exactSeconds(0, n) < mostExactSeconds {
+	if d.kernel.Rational() && d.exactSeconds(0, n) < usualSeconds {
 		s.SameRank = func(ctx context.Context) *linalg.Matrix { return build(ctx, linalg.Exact, d.pairs.Numerator) }
 	}
 	return s

@@ -14,16 +14,15 @@ import (
 type Limits struct {
 	// Digits is the relative accuracy of every value that is not zero.
 	Digits int
-	// MaxBits caps the precision; 0 chooses a cap from the size and Digits.
+	// MaxBits caps the precision; 0 chooses a cap, and a limit on the work, from the size and Digits.
 	MaxBits int
 }
 
 const (
 	firstSearchBits = 192
-	// Rationals are tried first if they take quickExactSeconds. Each doubling of
-	// the precision allows 16 times as long, up to mostExactSeconds.
+	// Rationals are tried first if they take quickExactSeconds. Where balls do not
+	// decide, each doubling of the precision allows them 16 times as long.
 	quickExactSeconds = 0.3
-	mostExactSeconds  = 300
 )
 
 func (l Limits) digitBits() int { return int(math.Ceil(float64(l.Digits)*math.Log2(10))) + 2 }
@@ -70,7 +69,7 @@ func Prove(ctx context.Context, p Problem, limits Limits) (*Reference, error) {
 	if err := d.checkConvex(ctx, limits); err != nil {
 		return nil, err
 	}
-	r, err := (&prover{dual: d, limits: limits}).run(ctx)
+	r, err := (&prover{dual: d, limits: limits, effort: newEffort(len(d.vars), limits)}).run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +80,7 @@ func Prove(ctx context.Context, p Problem, limits Limits) (*Reference, error) {
 type prover struct {
 	*dual
 	limits     Limits
+	effort     *effort
 	guess      guess
 	searchBits int
 	balls      *gram
@@ -91,7 +91,7 @@ func (p *prover) run(ctx context.Context) (*Reference, error) {
 	most := p.bitCap(p.limits)
 	var fallback *Reference // one that only lacks the size of values near zero
 	for bits := min(p.limits.firstBits(), most); ; {
-		if p.guess.ray != nil && p.isRay(ctx, p.guess.ray, bits) {
+		if p.guess.ray != nil && p.isRay(ctx, p.guess.ray, bits, p.effort) {
 			return nil, ErrNotSeparable
 		}
 		r := p.attempt(ctx, bits)
@@ -112,44 +112,83 @@ func (p *prover) run(ctx context.Context) (*Reference, error) {
 			}
 		}
 		again := r == nil || r.optimum.violated
-		if bits >= most && (!again || p.searchBits >= most) {
-			if fallback != nil {
-				return fallback, nil
-			}
-			return nil, notProved(fmt.Sprintf("no optimum could be enclosed to %d digits in %d bits", p.limits.Digits, most))
+		atCap := bits >= most && (!again || p.searchBits >= most)
+		if again && !atCap {
+			p.searchBits = min(p.nextSearchBits(), most)
+			p.guess = p.guessAgain(ctx, p.guess, max(p.searchBits, 64), p.effort)
 		}
-		if again {
-			p.searchBits = min(2*p.searchBits, most)
-			p.guess = p.guessAgain(ctx, p.guess, max(p.searchBits, 64))
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case fallback != nil && (atCap || p.effort.spent()):
+			return fallback, nil
+		case atCap:
+			return nil, notProved(fmt.Sprintf("no optimum could be enclosed to %d digits in %d bits", p.limits.Digits, most))
+		case p.effort.spent():
+			return nil, notProved(fmt.Sprintf("no optimum was found within the limit on work, at %d bits; "+
+				"scale the features or choose a milder kernel, or lift the limit with --max-bits %d", max(bits, p.searchBits), most))
 		}
 		bits = min(max(next, p.searchBits), most)
 	}
 }
 
-// attempt tries to prove the guess, in rationals if it can afford to.
+// nextSearchBits doubles the precision, and skips those at which the small values
+// of the kernel would drown in the large.
+func (p *prover) nextSearchBits() int {
+	if spread := p.spreadBits(); spread > 2*p.searchBits {
+		return spread + firstSearchBits
+	}
+	return 2 * p.searchBits
+}
+
+// attempt tries to prove the guess: in rationals if that is quick, or if balls leave
+// something open and it can afford to.
 func (p *prover) attempt(ctx context.Context, bits int) *Reference {
-	places := p.guess.places
 	if p.guess.ray != nil {
 		return nil
 	}
-	allowed := min(quickExactSeconds*math.Pow(float64(max(bits, p.searchBits))/firstSearchBits, 4), mostExactSeconds)
-	if p.rational() && p.exactSeconds(len(where(places, free)), len(places)-len(where(places, atZero))) < allowed {
-		o := p.certifyExactly(ctx, p.skeleton(ctx), places)
-		if o == nil {
-			return nil
-		}
-		// Measuring a model against it takes the bits that Kβ cancels.
-		var mass precision.Bound
-		for _, b := range ballsOf(o.beta, 64) {
-			mass = mass.Add(b.MaxAbs())
-		}
-		k := p.gram(max(bits, p.limits.firstBits()+mass.Mul(p.scale).Exp()))
-		return p.exactReference(ctx, k, o.enclose(places, k.prec()))
+	places := p.guess.places
+	unknowns, support := len(where(places, free)), len(places)-len(where(places, atZero))
+	seconds := math.Inf(1)
+	if p.rational() {
+		seconds = p.exactSeconds(unknowns, support)
 	}
+	if seconds < quickExactSeconds {
+		return p.attemptExactly(ctx, bits)
+	}
+	p.effort.secondsLeft -= ballSeconds(len(places), support, unknowns, bits)
+	r := p.attemptInBalls(ctx, bits)
+	if r != nil {
+		if r.missingBits(p.limits.digitBits()); r.Unresolved == 0 && r.optimum.ties == nil {
+			return r
+		}
+	}
+	useful := max(max(bits, p.searchBits)-p.spreadBits(), 0)
+	if seconds < quickExactSeconds*math.Pow(float64(useful)/firstSearchBits, 4) && p.effort.afford(seconds) {
+		return p.attemptExactly(ctx, bits)
+	}
+	return r
+}
+
+func (p *prover) attemptExactly(ctx context.Context, bits int) *Reference {
+	o := p.certifyExactly(ctx, p.skeleton(ctx), p.guess.places)
+	if o == nil {
+		return nil
+	}
+	// Measuring a model against it takes the bits that Kβ cancels.
+	var mass precision.Bound
+	for _, b := range ballsOf(o.beta, 64) {
+		mass = mass.Add(b.MaxAbs())
+	}
+	k := p.gram(max(bits, p.limits.firstBits()+mass.Mul(p.scale).Exp()))
+	return p.exactReference(ctx, k, o.enclose(p.guess.places, k.prec()))
+}
+
+func (p *prover) attemptInBalls(ctx context.Context, bits int) *Reference {
 	if p.balls == nil || p.balls.bits != bits {
 		p.balls = p.gram(bits)
 	}
-	if o := p.certify(ctx, p.balls, places); o != nil {
+	if o := p.certify(ctx, p.balls, p.guess.places); o != nil {
 		return p.reference(ctx, p.balls, o)
 	}
 	return nil

@@ -83,17 +83,19 @@ func centered(x *mat.Dense) *mat.Dense {
 	return &z
 }
 
-// guessAgain goes on from an earlier guess in more bits.
-func (d *dual) guessAgain(ctx context.Context, earlier guess, bits int) guess {
-	entry := d.pairs.Entries(bits)
-	k := newShifted(d, multiple(bits), uint(bits), func(i, j int) *big.Float { return entry(i, j).Mid() })
+// guessAgain goes on from an earlier guess in more bits, until the effort is spent.
+func (d *dual) guessAgain(ctx context.Context, earlier guess, bits int, e *effort) guess {
+	ctx, charge, stop := e.meter(ctx, bits)
+	defer stop()
+	entry, floats := d.pairs.Entries(bits), multiple{uint(bits), charge}
+	k := newShifted(d, floats, uint(bits), func(i, j int) *big.Float { return entry(i, j).Mid() })
 	start := slices.Clone(earlier.beta)
 	for i := range start {
 		switch earlier.places[i] {
 		case atZero:
 			start[i] = k.zero
 		case capped:
-			start[i] = k.signed(d.vars[i].y, multiple(bits).fresh().SetRat(d.capacity(i)))
+			start[i] = k.signed(d.vars[i].y, floats.fresh().SetRat(d.capacity(i)))
 		}
 	}
 	return runSearch(ctx, d, k, start)

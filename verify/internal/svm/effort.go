@@ -1,0 +1,54 @@
+package svm
+
+import (
+	"context"
+	"math"
+)
+
+// effort ends a proof that would take too long. It counts operations at an
+// estimated price, so the outcome does not depend on the machine.
+type effort struct{ secondsLeft float64 }
+
+// usualSeconds is the effort allowed for up to 500 points at the default digits.
+const usualSeconds = 40
+
+// newEffort has no limit if the caller chose the precision cap.
+func newEffort(points int, l Limits) *effort {
+	if l.MaxBits > 0 {
+		return &effort{math.Inf(1)}
+	}
+	size := max(float64(points)/500, 1)
+	return &effort{usualSeconds * size * size * max(multiplySeconds(l.firstBits())/multiplySeconds(firstSearchBits), 1)}
+}
+
+func (e *effort) spent() bool { return e.secondsLeft <= 0 }
+
+// afford spends the seconds if so many are left.
+func (e *effort) afford(seconds float64) bool {
+	if seconds >= e.secondsLeft {
+		return false
+	}
+	e.secondsLeft -= seconds
+	return true
+}
+
+// meter returns a function that charges for multiplications of so many bits, and
+// a context that ends when the effort is spent.
+func (e *effort) meter(ctx context.Context, bits int) (_ context.Context, charge func(count int), stop func()) {
+	ctx, stop = context.WithCancel(ctx)
+	price := multiplySeconds(bits)
+	return ctx, func(count int) {
+		if e.secondsLeft -= float64(count) * price; e.spent() {
+			stop()
+		}
+	}, stop
+}
+
+// multiplySeconds is about the time of a multiplication and an addition.
+func multiplySeconds(bits int) float64 { return 1e-9 * (150 + 2*math.Pow(float64(bits)/64, 1.8)) }
+
+// ballSeconds is about the time of a certificate in balls.
+func ballSeconds(points, support, unknowns, bits int) float64 {
+	k := float64(unknowns)
+	return (4*float64(points)*float64(support) + 100*k*k) * multiplySeconds(bits)
+}
