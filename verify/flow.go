@@ -18,7 +18,8 @@ type FlowOptions struct {
 	// Features, if not nil, makes Φ from the data's rows, exactly.
 	Features *RandomFeatures
 	// Times are where to evaluate the path, from 0 to +Inf and in any order. Nil
-	// means the times of Result, or else a logarithmic grid over the whole path.
+	// means the times of Result, or else a logarithmic grid over the whole path,
+	// which lacks +Inf if that needs a rank that is not proved.
 	Times []float64
 	// ExactTimes is nil or as long as Times. An entry that is not nil is the time
 	// that the reference takes, of which Times has the rounding.

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -52,7 +54,9 @@ func (c pathCase) check(t *testing.T, rng *rand.Rand, slack *big.Rat, oracle fun
 		return
 	}
 	x, y, testTargets := ratRowsOf(c.x), ratRowsOf(c.y), ratRowsOf(c.testTargets)
-	if _, rank := leastNorm(x.t().mul(x), zeroColumn(len(c.g))); *f.Reference.Rank != rank {
+	if _, rank := leastNorm(x.t().mul(x), zeroColumn(len(c.g))); f.Reference.Rank == nil && !capped {
+		t.Errorf("no rank, want %d", rank)
+	} else if f.Reference.Rank != nil && *f.Reference.Rank != rank {
 		t.Errorf("rank %d, want %d", *f.Reference.Rank, rank)
 	}
 	for k, time := range c.options.Times {
@@ -87,6 +91,47 @@ func TestPropertyDescentMatchesALiteralLoop(t *testing.T) {
 			}
 			return a
 		})
+	})
+}
+
+// The cap is too low to find the singular values that the faint columns or rows make.
+func TestPropertyFiniteTimesNeedNoRank(t *testing.T) {
+	forRegressions(t, 30, func(rng *rand.Rand) {
+		rows, cols := 2+rng.IntN(4), 2+rng.IntN(4)
+		x, y := mat.NewDense(rows, cols, nil), randomData(rng, rows, 1, 0)
+		faint := math.Ldexp(1, -330-rng.IntN(100))
+		x.Apply(func(i, j int, _ float64) float64 {
+			if rows < cols && i == 0 || rows >= cols && j == 0 {
+				return faint * rng.NormFloat64()
+			}
+			return rng.NormFloat64()
+		}, x)
+		test, testTargets := randomData(rng, 2, cols, 0), randomData(rng, 2, 1, 0)
+		o := verify.FlowOptions{Test: test, TestTargets: testTargets, Ridge: big.NewRat(int64(rng.IntN(2)), 7), Times: []float64{0.5, 1e30}}
+		if o.MaxBits = 640; o.Ridge.Sign() > 0 {
+			o.Times = append(o.Times, math.Inf(1))
+		}
+		f := auditFlow(t, x, y, o)
+		phi, targets, unit := ratRowsOf(verify.Data{Dense: x}), ratRowsOf(y), big.NewRat(1, int64(rows*cols))
+		g := diagonalFrom(cols, cols).plus(unit, phi.t().mul(phi).plus(o.Ridge, diagonalFrom(cols, 0)))
+		b := zeroColumn(cols).plus(unit, phi.t().mul(targets))
+		for k, p := range f.Reference.Times {
+			a, _ := leastNorm(g, b)
+			if time := new(big.Rat).SetFloat64(o.Times[k]); time != nil {
+				a = flowBySquaring(g, b, time, 1500)
+			}
+			balls := ballCheck{t, 30, tenToThe(-200)}
+			balls.holdsNorm("norm", p.Norm, a.squares())
+			balls.holdsError("training error", p.TrainError, meanSquaredResidual(phi, a, targets), targets)
+			balls.holdsError("test error", *p.TestError, meanSquaredResidual(ratRowsOf(test), a, ratRowsOf(testTargets)), targets)
+		}
+		if targets.t().mul(phi).t().squares().Sign() != 0 && f.Reference.Rank != nil {
+			t.Errorf("the rank %d was found", *f.Reference.Rank)
+		}
+		o.Ridge, o.Times = nil, []float64{math.Inf(1)}
+		if _, err := verify.Flow(t.Context(), x, y, o); !errors.Is(err, verify.ErrNotProved) {
+			t.Errorf("the end needs the rank, but got %v", err)
+		}
 	})
 }
 

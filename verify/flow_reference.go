@@ -4,6 +4,8 @@ package verify
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -50,9 +52,13 @@ func (a *flowAudit) evaluate(ctx context.Context, m *trajectory.Modes) (missing 
 		if err != nil {
 			return 0, err
 		}
-		a.Times = wholePath(speeds, a.Steps)
+		if a.Times = wholePath(speeds, a.Steps); !m.Ends(a.dynamics) {
+			a.Times = a.Times[:len(a.Times)-1]
+		}
 	}
-	if a.path, err = a.follow(ctx, a.dynamics, m.Rank()); err != nil {
+	if a.path, err = a.follow(ctx, a.dynamics, m.Rank()); errors.Is(err, ErrNotProved) {
+		return 0, fmt.Errorf("%w; finite times and a ridge do not", err)
+	} else if err != nil {
 		return 0, err
 	}
 	digits := a.workingDigits()

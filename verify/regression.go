@@ -140,7 +140,7 @@ func proveModes(ctx context.Context, s *trajectory.System, machine *machineSyste
 	digits := o.workingDigits() + int(2*decades) + 5
 	side := min(s.X.Rows, s.X.Cols)
 	for {
-		modes, err := s.Decompose(ctx, linalg.Options{
+		modes, err := s.DecomposeOpen(ctx, linalg.Options{
 			Digits: digits, MaxBits: o.MaxBits, Guess: func() mat.Matrix { return guess },
 			Progress: func(done float64) { o.Progress("proving the spectrum", 0.2+0.5*done) },
 		})
@@ -160,6 +160,9 @@ func proveModes(ctx context.Context, s *trajectory.System, machine *machineSyste
 		}
 		if math.IsInf(missing, 0) {
 			missing = max(float64(digits), 2*log10Condition(modes))
+		}
+		if modes.Open > 0 { // they count by the root of their bound
+			missing *= 2
 		}
 		digits = min(digits+int(missing)+max(5, digits/8), most)
 	}
@@ -207,7 +210,11 @@ func unprovedSpectrum() DesignSpectrum {
 func designSpectrum(ctx context.Context, m *trajectory.Modes, rcond float64, exactEntries bool, h *Header, digits int) DesignSpectrum {
 	rank := m.Rank()
 	s := DesignSpectrum{Rank: &rank, SingularValues: enclosuresOf(m.Sigmas(), digits), Log10Condition: undefined, Kept: m.Above(rcond)}
-	if rank > 0 {
+	if m.Open > 0 {
+		s.Rank = nil
+		h.Warnings = append(h.Warnings, fmt.Sprintf("The rank is from %d to %d: the smallest singular values are neither proved zero nor told from zero. "+
+			"The enclosures hold either way, but the solution of minimum norm is not known.", rank, rank+m.Open))
+	} else if rank > 0 {
 		s.Log10Condition = Number(log10Condition(m))
 	}
 	if !exactEntries {

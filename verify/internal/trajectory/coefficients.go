@@ -38,6 +38,18 @@ func normalized(vectors []*linalg.Matrix, length, bits int) (Coefficients, *lina
 	return c, linalg.Stack(parts...)
 }
 
+// widened lets each vector that is not zero move by its slack, in the 2-norm.
+func (c Coefficients) widened(slack []precision.Bound) Coefficients {
+	var total precision.Bound
+	for k, r := range slack {
+		total = total.Add(r.Scale(-c.exps[k]))
+	}
+	if block := c.block; !total.IsZero() {
+		c.block = func(ctx context.Context, cols span) *linalg.Matrix { return block(ctx, cols).Widen(total) }
+	}
+	return c
+}
+
 // FromFloats returns the vectors, which are finite or nil, to the given bits.
 func FromFloats(vectors [][]float64, length, bits int) Coefficients {
 	rows := make([]*linalg.Matrix, len(vectors))

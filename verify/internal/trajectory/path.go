@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/big"
 	"runtime"
+	"slices"
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
@@ -24,6 +25,9 @@ func (m *Modes) Path(ctx context.Context, d Dynamics, times []*big.Rat, keep int
 	speeds, err := m.Speeds(d)
 	if err != nil {
 		return nil, err
+	}
+	if !m.Ends(d) && slices.Contains(times, nil) {
+		return nil, m.errOpen()
 	}
 	w := walker{Modes: m, keep: keep, ridge: d.ridge(m.prec)}
 	newDecay := flowDecay
@@ -48,7 +52,19 @@ func (m *Modes) Path(ctx context.Context, d Dynamics, times []*big.Rat, keep int
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	p.Coefficients = m.synthesize(ctx, expansions)
+	slack := make([]precision.Bound, count)
+	for k, t := range times {
+		if expansions[k] == nil {
+			continue
+		}
+		var trainError precision.Bound
+		slack[k], trainError = m.openShare(d, t)
+		p.Norms[k], p.Dropped[k], p.TrainErrors[k] = p.Norms[k].Widen(slack[k]), p.Dropped[k].Widen(slack[k]), p.TrainErrors[k].Widen(trainError)
+		if expansions[k].IsZero() { // so that it does not pass for a zero vector
+			expansions[k] = expansions[k].Widen(slack[k])
+		}
+	}
+	p.Coefficients = m.synthesize(ctx, expansions).widened(slack)
 	return p, ctx.Err()
 }
 

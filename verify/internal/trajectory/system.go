@@ -2,7 +2,6 @@ package trajectory
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/big"
 
@@ -88,6 +87,8 @@ type Modes struct {
 	*System
 	// Lambdas are the nonzero eigenvalues σ² of the Gram matrix, largest first.
 	Lambdas []precision.Ball
+	// Open counts further eigenvalues that may or may not be zero.
+	Open int
 	// Bits is the precision that the eigensolver took.
 	Bits int
 
@@ -95,16 +96,26 @@ type Modes struct {
 	vectors     *linalg.Matrix   // as rows
 	projections []precision.Ball // QᵀΦᵀy, or Qᵀy if Φ is wide
 	weights     []precision.Ball // (uᵢᵀy)²/n
-	// unreached is the training error that no coefficients remove.
+	// unreached is the training error that these modes do not remove.
 	unreached precision.Ball
+	// openLimit bounds the open eigenvalues.
+	openLimit precision.Bound
 }
 
 func workingBits(digits int) uint { return uint(float64(digits)*math.Log2(10)) + 48 }
 
 // Decompose proves the eigenvalues and vectors to o.Digits. It fails with
-// [linalg.ErrNotProved] if the rank stays open, because the path's end is not
-// continuous in a singular value at zero.
+// [linalg.ErrNotProved] if the rank stays open.
 func (s *System) Decompose(ctx context.Context, o linalg.Options) (*Modes, error) {
+	m, err := s.DecomposeOpen(ctx, o)
+	if err == nil && m.Open > 0 {
+		return nil, m.errOpen()
+	}
+	return m, err
+}
+
+// DecomposeOpen is Decompose, but may leave the rank open.
+func (s *System) DecomposeOpen(ctx context.Context, o linalg.Options) (*Modes, error) {
 	m := &Modes{System: s, prec: workingBits(o.Digits)}
 	if s.gram.IsZero() {
 		m.unreached = s.MeanSquare(m.prec)
@@ -119,43 +130,38 @@ func (s *System) Decompose(ctx context.Context, o linalg.Options) (*Modes, error
 	if err != nil {
 		return nil, err
 	}
-	values, err := positiveValues(eigen.Spectrum)
-	if err != nil {
-		return nil, err
-	}
-	s.zeros = source.Rows - len(values)
+	values, open, limit := splitValues(eigen.Spectrum)
+	m.Open, s.zeros = open, source.Rows-len(values)-open
 	m.Bits, m.vectors = eigen.Bits, eigen.Vectors.T().Rows(0, len(values))
-	m.project(ctx, values)
+	m.project(ctx, values, limit)
 	return m, ctx.Err()
 }
 
-// positiveValues lists the nonzero values, with one ball for all of a group.
-func positiveValues(s linalg.Spectrum) ([]precision.Ball, error) {
-	var values []precision.Ball
+// splitValues lists the positive values, with one ball for all of a group. It counts
+// and bounds the others that are not proved zero.
+func splitValues(s linalg.Spectrum) (positive []precision.Ball, open int, limit precision.Bound) {
 	for _, g := range s.Groups {
-		value := s.Values[g.From]
-		if value.IsZero() {
-			break
-		}
-		if value.Sign() <= 0 {
-			return nil, fmt.Errorf("%w: at %d bits, %d singular values are neither proved zero nor told from zero, and the solution depends on which",
-				linalg.ErrNotProved, s.Bits, g.To-g.From)
-		}
-		for range g.To - g.From {
-			values = append(values, value)
+		for _, value := range s.Values[g.From:g.To] {
+			if first := s.Values[g.From]; first.Sign() > 0 {
+				positive = append(positive, first)
+			} else if !value.IsZero() {
+				open, limit = open+1, limit.Max(first.MaxAbs())
+			}
 		}
 	}
-	return values, nil
+	return positive, open, limit
 }
 
-// project expands y in the modes, given the eigenvalues of the numerators' Gram matrix.
-func (m *Modes) project(ctx context.Context, values []precision.Ball) {
+// project expands y in the modes, given the eigenvalues of the numerators' Gram
+// matrix and a bound on its open ones.
+func (m *Modes) project(ctx context.Context, values []precision.Ball, open precision.Bound) {
 	prec, n := m.prec, precision.FromInt64(int64(m.X.Rows))
 	raw := linalg.Mul(ctx, m.vectors, m.rhs, int(prec))
 	xScale, scale := reciprocal(m.X.denominator, prec), reciprocal(m.Y.Denominator, prec)
 	if !m.Wide() {
 		scale = scale.Mul(xScale, prec)
 	}
+	m.openLimit = open.Mul(xScale.Square(prec).MaxAbs())
 	solution := make([]precision.Ball, len(values))
 	for i, value := range values {
 		var p precision.Ball
@@ -172,7 +178,7 @@ func (m *Modes) project(ctx context.Context, values []precision.Ball) {
 	}
 	if len(values) < m.X.Rows {
 		z := linalg.Mul(ctx, m.vectors.T(), m.column(solution), int(prec))
-		m.unreached = m.perRow(m.leastResidual(ctx, z, values[0].MaxAbs()), prec)
+		m.unreached = m.perRow(m.leastResidual(ctx, z, values[0].MaxAbs(), open), prec)
 	}
 }
 
@@ -186,20 +192,21 @@ func (m *Modes) column(entries []precision.Ball) *linalg.Matrix {
 // leastResidual encloses min ‖Na − Y‖², given a ball z around gram⁺·rhs and a bound
 // on the largest eigenvalue. The least residual is orthogonal to the range, so by
 // Pythagoras the exact residual of z's midpoint is off only to second order.
-func (m *Modes) leastResidual(ctx context.Context, z *linalg.Matrix, largest precision.Bound) precision.Ball {
+// If z leaves out eigenvalues up to open, the residual's part along them adds a cross term.
+func (m *Modes) leastResidual(ctx context.Context, z *linalg.Matrix, largest, open precision.Bound) precision.Ball {
 	y, mid := m.Y.Numerators, z.Mid()
 	gap := linalg.Sub(linalg.Mul(ctx, m.gram, mid, linalg.Exact), m.rhs)
-	excess := largest.Mul(z.Radius()).Mul(z.Radius())
+	excess, cross := largest.Mul(z.Radius()).Mul(z.Radius()), z.Radius().Mul(y.Norm()).Scale(1)
 	if m.Wide() {
-		return widenUnlessZero(dot(gap, gap), excess.Mul(largest))
+		return m.widenUnlessZero(dot(gap, gap), excess.Mul(largest).Add(cross.Mul(open)))
 	}
 	// ‖Nz − Y‖² = YᵀY + zᵀ(NᵀNz − 2NᵀY), as one exact sum.
-	return widenUnlessZero(dot(linalg.Stack(y, mid), linalg.Stack(y, linalg.Sub(gap, m.rhs))), excess)
+	return m.widenUnlessZero(dot(linalg.Stack(y, mid), linalg.Stack(y, linalg.Sub(gap, m.rhs))), excess.Add(cross.Mul(open.Sqrt())))
 }
 
-// widenUnlessZero widens an upper bound on a square, unless that proves it zero.
-func widenUnlessZero(x precision.Ball, r precision.Bound) precision.Ball {
-	if x.IsZero() {
+// widenUnlessZero widens an upper bound on the least residual, unless that proves it zero.
+func (m *Modes) widenUnlessZero(x precision.Ball, r precision.Bound) precision.Ball {
+	if x.IsZero() && m.Open == 0 {
 		return x
 	}
 	return x.Widen(r)
@@ -208,7 +215,7 @@ func widenUnlessZero(x precision.Ball, r precision.Bound) precision.Ball {
 // Precision is the number of bits that the modes are evaluated in.
 func (m *Modes) Precision() int { return int(m.prec) }
 
-// Rank is the exact rank of Φ.
+// Rank is the exact rank of Φ, or a lower bound if some modes are open.
 func (m *Modes) Rank() int { return len(m.Lambdas) }
 
 // Sigmas encloses the min(n, m) singular values.
@@ -216,6 +223,9 @@ func (m *Modes) Sigmas() []precision.Ball {
 	sigmas := make([]precision.Ball, min(m.X.Rows, m.X.Cols))
 	for i, lambda := range m.Lambdas {
 		sigmas[i] = lambda.Sqrt(m.prec)
+	}
+	for i := range m.Open {
+		sigmas[m.Rank()+i] = precision.Ball{}.Widen(m.openLimit.Sqrt())
 	}
 	return sigmas
 }
