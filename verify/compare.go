@@ -3,7 +3,9 @@ package verify
 // Comparing one number with the truth, and judging the outcome.
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/truedigits/truedigits/precision"
 )
@@ -78,4 +80,28 @@ func (g *Gate) record(v Verdict, detail func() string) {
 	if rank[v] > rank[g.Verdict] {
 		g.Verdict, g.Detail = v, detail()
 	}
+}
+
+// sortedIndices lists 0 to count−1 by rising key.
+func sortedIndices(count int, key func(int) float64) []int {
+	order := make([]int, count)
+	for k := range order {
+		order[k] = k
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(key(i), key(j)) })
+	return order
+}
+
+func (o Options) countTrusted(digits []Number) (count int) {
+	for _, d := range digits {
+		if float64(d) >= o.TrustDigits {
+			count++
+		}
+	}
+	return count
+}
+
+// stableLimit is the backward error, in ε, that a sound algorithm stays below.
+func stableLimit(rows, cols int) Number {
+	return Number(100 + 10*math.Sqrt(float64(rows)*float64(cols)))
 }

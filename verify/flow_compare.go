@@ -59,8 +59,8 @@ func (a *flowAudit) compareRoutes(ctx context.Context, f *Trajectory) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if f.Routes = append(f.Routes, r); i == 0 && a.MinDigits > 0 {
-			f.Gates = append(f.Gates, a.gate(r, errs))
+		if f.Routes = append(f.Routes, r); i == 0 {
+			f.Gates = a.gates(a.evidence(r, errs))
 		}
 	}
 	return ctx.Err()
@@ -69,7 +69,7 @@ func (a *flowAudit) compareRoutes(ctx context.Context, f *Trajectory) error {
 // runRoute returns a route's coefficients, or nil if it failed.
 func (a *flowAudit) runRoute(name string) (r TrajectoryRoute, coef *mat.Dense) {
 	r = TrajectoryRoute{Name: name, Precision: a.Precision}
-	if name == "result" {
+	if name == resultRoute {
 		r.Algorithm, r.Precision = "computed elsewhere", cmp.Or(a.Result.Precision, Float64)
 		return r, mat.DenseCopyOf(a.Result.Coef)
 	}
@@ -131,7 +131,7 @@ func (a *flowAudit) measure(ctx context.Context, r *TrajectoryRoute, rows [][]fl
 		}
 		r.Times = append(r.Times, p)
 	}
-	r.TrustedTimes = a.countTrusted(errs)
+	r.TrustedTimes = a.trustedTimes(errs)
 	r.TrustedUntil = a.trustedUntil(func(k int) Number { return r.Times[k].Digits })
 	if a.test != nil {
 		r.TestTrustedUntil = a.trustedUntil(func(k int) Number { return r.Times[k].TestDigits })
@@ -156,13 +156,12 @@ func (a *flowAudit) testDigits(got precision.Ball, k int, p Precision) Number {
 	return digitsOf(difference, a.workingDigits())
 }
 
-func (a *flowAudit) countTrusted(errs []precision.Ball) (count int) {
-	for _, e := range errs {
-		if float64(digitsOf(e, a.workingDigits())) >= a.TrustDigits {
-			count++
-		}
+func (a *flowAudit) trustedTimes(errs []precision.Ball) int {
+	digits := make([]Number, len(errs))
+	for k, e := range errs {
+		digits[k] = digitsOf(e, a.workingDigits())
 	}
-	return count
+	return a.countTrusted(digits)
 }
 
 func (a *flowAudit) trustedUntil(digits func(k int) Number) (until *Time) {
@@ -175,25 +174,19 @@ func (a *flowAudit) trustedUntil(digits func(k int) Number) (until *Time) {
 	return until
 }
 
-// gate judges the coefficients at every time.
-func (a *flowAudit) gate(r TrajectoryRoute, errs []precision.Ball) Gate {
-	g := Gate{Name: "min-digits", Limit: Number(a.MinDigits), Route: r.Name}
-	if r.Error != "" {
-		g.record(Fail, func() string { return "the route failed: " + r.Error })
-		return g
-	}
-	// The worst time comes first, and speaks for the gate.
-	limit := tenToMinus(a.MinDigits)
-	for _, k := range sortedIndices(len(errs), func(k int) float64 { return float64(r.Times[k].Digits) }) {
-		verdict, outcome := judge(errs[k].MinAbs(), errs[k].MaxAbs(), limit), "have "+correctDigits(r.Times[k].Digits)
+// evidence has the coefficients' error at every time.
+func (a *flowAudit) evidence(r TrajectoryRoute, errs []precision.Ball) evidence {
+	e := evidence{route: r.Name, failure: r.Error}
+	for k, relError := range errs {
+		named := namedError{name: fmt.Sprintf("the solution at t = %v", Time(a.Times[k])), error: relError}
 		if r.Times[k].Overflow {
-			verdict, outcome = Fail, "are not finite"
-		} else if a.path.Norms[k].IsZero() && !errs[k].IsZero() {
-			verdict, outcome = Fail, "are not zero"
+			named.flaw = "is not finite"
+		} else if a.path.Norms[k].IsZero() && !relError.IsZero() {
+			named.flaw = "is not zero"
 		}
-		g.record(verdict, func() string { return fmt.Sprintf("at t = %v the coefficients %s", Time(a.Times[k]), outcome) })
+		e.errors = append(e.errors, named)
 	}
-	return g
+	return e
 }
 
 // tryRemedies runs the changes that might help the route that is trusted least,
@@ -212,7 +205,7 @@ func (a *flowAudit) tryRemedies(ctx context.Context, f *Trajectory) error {
 		if err != nil || enough == len(a.Times) {
 			return
 		}
-		r.TrustedComponents, r.Components = a.countTrusted(distances(finiteRows(coef), truth)), len(a.Times)
+		r.TrustedComponents, r.Components = a.trustedTimes(distances(finiteRows(coef), truth)), len(a.Times)
 		if r.TrustedComponents > enough {
 			if !r.ChangesProblem {
 				f.Remedies = nil

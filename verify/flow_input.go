@@ -3,6 +3,7 @@ package verify
 // Checking the data and the options of Flow.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,8 +52,6 @@ func (a *flowAudit) checkSettings() error {
 	switch {
 	case a.MaxBackwardError > 0:
 		return errors.New("a path has no backward error to gate; use --min-digits instead of --max-backward-error")
-	case a.MinDigits > 0 && a.Result == nil && len(a.routes) == 0:
-		return errNothingToGate
 	case a.Rate != nil && !a.Steps:
 		return errors.New("a rate belongs to gradient descent; ask for steps too, or leave it out")
 	case a.Rate != nil && a.Rate.Sign() <= 0:
@@ -60,7 +59,7 @@ func (a *flowAudit) checkSettings() error {
 	case (a.Test == nil) != (a.TestTargets == nil):
 		return errors.New("a test set needs both data and targets")
 	}
-	return checkRegularization(a.Ridge, a.RCond)
+	return cmp.Or(a.checkGates(a.routes, a.Result != nil), checkRegularization(a.Ridge, a.RCond))
 }
 
 func (a *flowAudit) checkTimes() error {

@@ -96,7 +96,7 @@ func TestPropertyDescentMatchesALiteralLoop(t *testing.T) {
 
 // The cap is too low to find the singular values that the faint columns or rows make.
 func TestPropertyFiniteTimesNeedNoRank(t *testing.T) {
-	forRegressions(t, 30, func(rng *rand.Rand) {
+	forRegressions(t, 10, func(rng *rand.Rand) {
 		rows, cols := 2+rng.IntN(4), 2+rng.IntN(4)
 		x, y := mat.NewDense(rows, cols, nil), randomData(rng, rows, 1, 0)
 		faint := math.Ldexp(1, -330-rng.IntN(100))

@@ -4,6 +4,7 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -15,6 +16,8 @@ import (
 
 // maxRouteEntries is the largest generated Φ that the routes are given.
 const maxRouteEntries = 50_000_000
+
+var errRouteTooLarge = errors.New("the feature matrix is too large to hold in machine precision")
 
 // flowRoute is one way of evaluating the closed form.
 type flowRoute struct {

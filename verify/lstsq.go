@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,16 +115,10 @@ func newFitAudit(x, y mat.Matrix, o LeastSquaresOptions) (*fitAudit, error) {
 	case o.Result != nil && len(o.Result.Coef) != len(a.names):
 		return nil, fmt.Errorf("the result has %d coefficients, but the problem has %d%s", len(o.Result.Coef), len(a.names),
 			map[bool]string{true: ", the intercept first", false: " and no intercept"}[o.Intercept])
-	case (o.MinDigits > 0 || o.MaxBackwardError > 0) && o.Result == nil && len(a.routes) == 0:
-		return nil, errNothingToGate
-	}
-	if err := checkRegularization(o.Ridge, a.rcond); err != nil {
-		return nil, err
-	}
-	if o.MaxBackwardError > 0 && a.hasRidge() && len(a.names) > maxGramSide {
+	case o.MaxBackwardError > 0 && a.hasRidge() && len(a.names) > maxGramSide:
 		return nil, fmt.Errorf("with a ridge, the backward error takes at most %d coefficients; use --min-digits", maxGramSide)
 	}
-	return a, checkGramSide(rows, len(a.names))
+	return a, cmp.Or(o.checkGates(a.routes, o.Result != nil), checkRegularization(o.Ridge, a.rcond), checkGramSide(rows, len(a.names)))
 }
 
 func (a *fitAudit) hasRidge() bool { return a.Ridge != nil && a.Ridge.Sign() != 0 }

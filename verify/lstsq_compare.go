@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/truedigits/truedigits/linalg"
@@ -43,7 +42,7 @@ func (a *fitAudit) compareRoutes(ctx context.Context, f *Fit) error {
 		r := FitRoute{Name: name, Precision: a.Precision, RelError: undefined, RoundingError: undefined, BackwardError: undefined}
 		var coef []float64
 		var err error
-		if name == "result" {
+		if name == resultRoute {
 			r.Algorithm, r.Precision, coef = "computed elsewhere", cmp.Or(a.Result.Precision, Float64), a.Result.Coef
 		} else {
 			r.Algorithm = fitRoutes[name].algorithm(a.truth.modes.Wide() && (name != "qr" || !a.hasRidge()), a.rcond) + a.Precision.emulation()
@@ -57,7 +56,7 @@ func (a *fitAudit) compareRoutes(ctx context.Context, f *Fit) error {
 			a.explain(&r, f)
 		}
 		if f.Routes = append(f.Routes, r); i == 0 {
-			f.Gates = a.gates(r, coef, backward)
+			f.Gates = a.gates(a.evidence(r, coef, backward))
 		}
 	}
 	return ctx.Err()
@@ -69,15 +68,6 @@ func ballsOf(values []float64) []precision.Ball {
 		balls[j] = precision.FromFloat64(v)
 	}
 	return balls
-}
-
-func (a *fitAudit) countTrusted(digits []Number) (count int) {
-	for _, d := range digits {
-		if float64(d) >= a.TrustDigits {
-			count++
-		}
-	}
-	return count
 }
 
 // measure fills in the route's errors, and returns its backward error in units of ε.
@@ -116,13 +106,13 @@ func (a *fitAudit) explain(r *FitRoute, f *Fit) {
 		return
 	}
 	rows, _ := a.data.Dims()
-	if stable := Number(100 + 10*math.Sqrt(float64(rows)*float64(count))); r.BackwardError <= stable {
+	if stable := stableLimit(rows, count); r.BackwardError <= stable {
 		r.Blame = BlameProblem
 	} else if r.BackwardError > stable {
 		r.Blame = BlameAlgorithm
 	}
 	switch {
-	case r.Name == "result":
+	case r.Name == resultRoute:
 	case f.RoundedDigits != nil && a.countTrusted(f.RoundedDigits) < count:
 		r.Cause = CauseInput
 	case r.Name == "svd" && a.cut != nil && a.countTrusted(a.truth.digits(a.cut.values, a.workingDigits())) < count:
@@ -134,43 +124,21 @@ func (a *fitAudit) explain(r *FitRoute, f *Fit) {
 	}
 }
 
-func (a *fitAudit) gates(r FitRoute, coef []float64, backward precision.Ball) (gates []Gate) {
-	add := func(name string, limit float64, decide func(*Gate)) {
-		g := Gate{Name: name, Limit: Number(limit), Route: r.Name}
-		switch {
-		case limit == 0:
-			return
-		case r.Error != "":
-			g.record(Fail, func() string { return "the route failed: " + r.Error })
-		case !allFinite(coef):
-			g.record(Fail, func() string { return "a coefficient is not finite" })
-		default:
-			decide(&g)
-		}
-		gates = append(gates, g)
+// evidence has each coefficient's error.
+func (a *fitAudit) evidence(r FitRoute, coef []float64, backward precision.Ball) evidence {
+	e, largest := evidence{route: r.Name, failure: r.Error, backward: backward}, a.truth.largest()
+	if !allFinite(coef) {
+		e.failure = "a coefficient is not finite"
 	}
-	add("min-digits", a.MinDigits, func(g *Gate) { a.judgeDigits(g, r, coef) })
-	add("max-backward-error", a.MaxBackwardError, func(g *Gate) {
-		g.record(judge(backward.MinAbs(), backward.MaxAbs(), precision.FromFloat64(a.MaxBackwardError)),
-			func() string { return fmt.Sprintf("the backward error is %.3g ε", r.BackwardError) })
-	})
-	return gates
-}
-
-// judgeDigits goes through the coefficients from the worst, which then speaks for the gate.
-func (a *fitAudit) judgeDigits(g *Gate, r FitRoute, coef []float64) {
-	limit, largest := tenToMinus(a.MinDigits), a.truth.largest()
-	for _, j := range sortedIndices(len(coef), func(j int) float64 { return float64(r.Values[j].Digits) }) {
-		truth, e := a.truth.values[j], a.truth.errorOf(j, precision.FromFloat64(coef[j]), largest)
-		verdict := judge(e.MinAbs(), e.MaxAbs(), limit)
-		switch {
-		case largest.IsZero() && coef[j] != 0:
-			verdict = Fail
-		case verdict == Pass && truth.Sign() == 0 && !truth.IsZero(): // it would fail if the truth is not zero
-			verdict = Undecided
+	for j, value := range ballsOf(coef) {
+		truth := a.truth.values[j]
+		named := namedError{name: a.names[j], error: a.truth.errorOf(j, value, largest), mayFail: truth.Sign() == 0 && !truth.IsZero()}
+		if largest.IsZero() && !value.IsZero() {
+			named.flaw = "is not zero"
 		}
-		g.record(verdict, func() string { return fmt.Sprintf("%s has %s", a.names[j], correctDigits(r.Values[j].Digits)) })
+		e.errors = append(e.errors, named)
 	}
+	return e
 }
 
 // tryRemedies runs the changes that might help the route that is trusted least,

@@ -5,7 +5,6 @@ package verify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -248,29 +247,6 @@ func allFinite(v []float64) bool {
 	return !slices.ContainsFunc(v, func(x float64) bool { return x-x != 0 })
 }
 
-// routesWithResult lists what is compared. The first is what the gates judge.
-func routesWithResult(routes []string, hasResult bool) []string {
-	if hasResult {
-		return append([]string{"result"}, routes...)
-	}
-	return routes
-}
-
-// sortedIndices lists 0 to count−1 by rising key.
-func sortedIndices(count int, key func(int) float64) []int {
-	order := make([]int, count)
-	for k := range order {
-		order[k] = k
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(key(i), key(j)) })
-	return order
-}
-
-// correctDigits rounds down, so that 2.96 never reads as 3.0.
-func correctDigits(digits Number) string {
-	return fmt.Sprintf("%.1f correct digits", math.Floor(10*float64(digits))/10)
-}
-
 // emulation ends the description of a route that gonum cannot run in this precision.
 func (p Precision) emulation() string {
 	if p == Float32 {
@@ -278,10 +254,6 @@ func (p Precision) emulation() string {
 	}
 	return ""
 }
-
-var errNothingToGate = errors.New("a gate needs a result or a route to judge")
-
-var errRouteTooLarge = errors.New("the feature matrix is too large to hold in machine precision")
 
 // ratOrZero is the float64 nearest to x, where nil is 0.
 func ratOrZero(x *big.Rat) float64 {

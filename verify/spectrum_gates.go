@@ -68,15 +68,7 @@ func gateDigits(_ context.Context, g *Gate, m *measurement, count int) {
 	limit, call := tenToMinus(float64(g.Limit)), closestCall{gate: g}
 	defer call.finish()
 	check := func(what string, j int, err precision.Ball, verdict Verdict) {
-		call.record(verdict, err.MaxAbs(), func() string {
-			if verdict == Undecided {
-				return fmt.Sprintf("the reference is too wide to tell whether %s %d has %g digits; raise --digits or --max-bits", what, j+1, g.Limit)
-			}
-			if err.IsZero() {
-				return fmt.Sprintf("%s %d is exact", what, j+1)
-			}
-			return fmt.Sprintf("%s %d has %.2f correct digits", what, j+1, max(-err.MaxAbs().Log10(), 0))
-		})
+		call.record(verdict, err.MaxAbs(), func() string { return g.digitsDetail(fmt.Sprintf("%s %d", what, j+1), err, verdict) })
 	}
 	for j := range count {
 		err := m.valueErrors[j]

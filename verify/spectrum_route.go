@@ -114,11 +114,6 @@ func (m *measurement) estimateStability(ctx context.Context) (backward, orthogon
 	return backward, orthogonality
 }
 
-// stableLimit is the backward error, in ε, that a sound algorithm stays below.
-func stableLimit(t *truth.Decomposition) Number {
-	return Number(100 + 10*math.Sqrt(float64(t.Source.Rows)*float64(t.Source.Cols)))
-}
-
 // blame finds the algorithm at fault if it is far from backward stable; or if it
 // is not stable, and an error of 10·ε‖A‖ would have spared the first lost component.
 func (a *spectralAudit) blame(m *measurement, r SpectrumRoute) Blame {
@@ -129,7 +124,7 @@ func (a *spectralAudit) blame(m *measurement, r SpectrumRoute) Blame {
 	if a.underflows(m, j) {
 		return BlameProblem
 	}
-	limit := stableLimit(t)
+	limit := stableLimit(t.Source.Rows, t.Source.Cols)
 	if r.BackwardError <= limit && !(r.Orthogonality > limit) {
 		return BlameProblem
 	}

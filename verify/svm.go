@@ -71,6 +71,10 @@ func SVM(ctx context.Context, x mat.Matrix, labels []string, o SVMOptions) (*SVM
 	if err != nil {
 		return nil, err
 	}
+	return a.audit(ctx)
+}
+
+func (a *svmAudit) audit(ctx context.Context) (*SVMFindings, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	a.startRoutes(ctx)
@@ -95,7 +99,7 @@ func SVM(ctx context.Context, x mat.Matrix, labels []string, o SVMOptions) (*SVM
 func (a *svmAudit) run(ctx context.Context, digits int) (*SVMFindings, error) {
 	f := a.blankFindings()
 	a.Progress("proving the optimum", 0.05)
-	reference, err := svm.Prove(ctx, a.problem, svm.Limits{Digits: digits, MaxBits: a.MaxBits})
+	reference, err := svm.Prove(ctx, a.problem, svm.Limits{Digits: digits, MaxBits: a.MaxBits, Aside: a.isRemedy})
 	if unproved, ok := errors.AsType[*svm.NotProvedError](err); ok {
 		f.Reference.Reason = unproved.Reason
 	} else if err != nil {

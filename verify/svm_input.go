@@ -29,6 +29,8 @@ type svmAudit struct {
 	test       exact.Matrix
 	testLabels []int
 	result     *svm.Model
+	// isRemedy says that this audit only tries a change for another one.
+	isRemedy bool
 
 	machineKernel func() (*mat.Dense, error)
 	smoRuns       map[string]func() ([2]svm.Run, error)
@@ -93,10 +95,8 @@ func (o SVMOptions) checked() (_ SVMOptions, err error) {
 		return o, fmt.Errorf("the stopping tolerance must be positive and finite, not %g", o.Tolerance)
 	case o.MaxIterations < 0:
 		return o, fmt.Errorf("the cap on iterations must be positive, not %d", o.MaxIterations)
-	case len(o.Routes) == 0 && o.Result == nil && (o.MinDigits > 0 || o.MaxBackwardError > 0):
-		return o, errors.New("a gate needs a route or a result to judge")
 	}
-	return o, nil
+	return o, o.checkGates(o.Routes, o.Result != nil)
 }
 
 // preparation returns the map that Center and Standardize ask for. It is fitted to

@@ -40,7 +40,7 @@ func (a *svmAudit) remedies(ctx context.Context, f *SVMFindings) []SVMRemedy {
 			Kernel: a.Kernel, C: a.C, HardMargin: a.HardMargin, Tolerance: a.Tolerance, MaxIterations: a.MaxIterations,
 		}
 		change.apply(&o)
-		changed, err := SVM(ctx, a.data, labels, o)
+		changed, err := auditRemedy(ctx, a.data, labels, o)
 		if err != nil {
 			continue // such as a hard margin that the change does away with
 		}
@@ -54,6 +54,15 @@ func (a *svmAudit) remedies(ctx context.Context, f *SVMFindings) []SVMRemedy {
 		}
 	}
 	return remedies
+}
+
+func auditRemedy(ctx context.Context, x Data, labels []string, o SVMOptions) (*SVMFindings, error) {
+	a, err := newSVMAudit(x, labels, o)
+	if err != nil {
+		return nil, err
+	}
+	a.isRemedy = true
+	return a.audit(ctx)
 }
 
 func (a *svmAudit) changes(f *SVMFindings) []svmChange {

@@ -17,14 +17,13 @@ const (
 	routeSMO        = "smo"
 	routeSMOCache32 = "smo-cache32"
 	routeKKT        = "kkt"
-	routeSVMResult  = "result"
 )
 
 var svmAlgorithms = map[string]string{
 	routeSMO:        "SMO with second-order working sets",
 	routeSMOCache32: "the same SMO on kernel rows rounded to float32, as LIBSVM caches them",
 	routeKKT:        "the KKT system of the true support set, from the rounded kernel matrix, by LU in float64",
-	routeSVMResult:  "the model that was given",
+	resultRoute:     "the model that was given",
 }
 
 // startRoutes starts the routes that do not need the reference.
@@ -56,7 +55,7 @@ func (a *svmAudit) startRoutes(ctx context.Context) {
 // answer returns a route's model, and for SMO the run that went on from it.
 func (a *svmAudit) answer(ctx context.Context, route *SVMRoute, reference *svm.Reference) (svm.Model, *svm.Run, error) {
 	switch route.Name {
-	case routeSVMResult:
+	case resultRoute:
 		route.Precision = cmp.Or(a.Result.Precision, Float64)
 		checked := *a.result
 		if a.Result.Bias == nil {
@@ -88,13 +87,9 @@ func (a *svmAudit) answer(ctx context.Context, route *SVMRoute, reference *svm.R
 
 // measureRoutes fills in the routes and the gates. The reference is nil if it was not proved.
 func (a *svmAudit) measureRoutes(ctx context.Context, f *SVMFindings, reference *svm.Reference, digits int) {
-	names := a.Routes
-	if a.result != nil {
-		names = append([]string{routeSVMResult}, names...)
-	}
 	var measured []*svm.Errors
 	var answers []*SVMAnswer
-	for k, name := range names {
+	for k, name := range routesWithResult(a.Routes, a.result != nil) {
 		route := SVMRoute{Name: name, Algorithm: svmAlgorithms[name], Precision: a.Precision}
 		var e *svm.Errors
 		if m, runOn, err := a.answer(ctx, &route, reference); err != nil {
@@ -111,7 +106,7 @@ func (a *svmAudit) measureRoutes(ctx context.Context, f *SVMFindings, reference 
 			measured, answers = append(measured, e), append(answers, route.Answer)
 		}
 		if f.Routes = append(f.Routes, route); k == 0 {
-			f.Gates = a.gates(route, e, reference)
+			f.Gates = a.judgeRoute(route, e, reference)
 		}
 	}
 	if reference != nil && a.testLabels != nil {
@@ -175,7 +170,7 @@ func describeRunOn(run svm.Run, e *svm.Errors, digits int) *SVMRunOn {
 // cause says why a route that has an answer lost digits.
 func (r SVMRoute) cause(trusted, tolerance Number) Cause {
 	switch {
-	case r.Answer.Digits >= trusted || r.Name == routeSVMResult:
+	case r.Answer.Digits >= trusted || r.Name == resultRoute:
 		return ""
 	case r.Name == routeKKT:
 		return CauseForming

@@ -71,3 +71,8 @@ func CenteredTimesRows(ctx context.Context, x *linalg.Matrix) *linalg.Matrix {
 	centered := linalg.Sub(mid.ScaleRows([]precision.Ball{n}, linalg.Exact), sums.Pick(make([]int, rows)))
 	return centered.Widen(x.Radius().Mul(n.MaxAbs())) // centring is a projection
 }
+
+// Times returns n·m with no rounding.
+func Times(m *linalg.Matrix, n *big.Int) *linalg.Matrix {
+	return m.ScaleRows([]precision.Ball{precision.FromInt(n, 0)}, linalg.Exact)
+}

@@ -35,7 +35,7 @@ type Pairs struct {
 func (k Kernel) Pairs(ctx context.Context, x, z exact.Matrix) *Pairs {
 	a, b, common := x.Numerators, z.Numerators, x.Denominator
 	if x.Denominator.Cmp(z.Denominator) != 0 {
-		a, b, common = times(a, z.Denominator), times(b, x.Denominator), product(x.Denominator, z.Denominator)
+		a, b, common = exact.Times(a, z.Denominator), exact.Times(b, x.Denominator), product(x.Denominator, z.Denominator)
 	}
 	p := &Pairs{kernel: k, xSquares: linalg.RowDots(a, a), denominator: product(common, common)}
 	if a == b {
@@ -53,10 +53,6 @@ func (k Kernel) Pairs(ctx context.Context, x, z exact.Matrix) *Pairs {
 		p.slope, p.baseDenominator, p.kernel.Degree = precision.FromInt64(1), p.denominator, 1
 	}
 	return p
-}
-
-func times(m *linalg.Matrix, factor *big.Int) *linalg.Matrix {
-	return m.ScaleRows([]precision.Ball{precision.FromInt(factor, 0)}, linalg.Exact)
 }
 
 func product(factors ...*big.Int) *big.Int {

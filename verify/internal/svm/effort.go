@@ -18,7 +18,11 @@ func newEffort(points int, l Limits) *effort {
 		return &effort{math.Inf(1)}
 	}
 	size := max(float64(points)/500, 1)
-	return &effort{usualSeconds * size * size * max(multiplySeconds(l.firstBits())/multiplySeconds(firstSearchBits), 1)}
+	seconds := usualSeconds * size * size * max(multiplySeconds(l.firstBits())/multiplySeconds(firstSearchBits), 1)
+	if l.Aside {
+		seconds /= 8
+	}
+	return &effort{seconds}
 }
 
 func (e *effort) spent() bool { return e.secondsLeft <= 0 }
@@ -47,8 +51,9 @@ func (e *effort) meter(ctx context.Context, bits int) (_ context.Context, charge
 // multiplySeconds is about the time of a multiplication and an addition.
 func multiplySeconds(bits int) float64 { return 1e-9 * (150 + 2*math.Pow(float64(bits)/64, 1.8)) }
 
-// ballSeconds is about the time of a certificate in balls.
-func ballSeconds(points, support, unknowns, bits int) float64 {
-	k := float64(unknowns)
-	return (4*float64(points)*float64(support) + 100*k*k) * multiplySeconds(bits)
+// ballSeconds is about the time of a certificate in balls. Its inverse takes a step
+// for each 45 bits of the condition number, for which the search's precision stands.
+func (p *prover) ballSeconds(support, unknowns, bits int) float64 {
+	k, steps := float64(unknowns), float64(3+p.searchBits/45)
+	return (4*float64(len(p.vars)*support) + 2*steps*k*k*(1+k/400)) * multiplySeconds(bits)
 }

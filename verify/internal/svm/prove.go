@@ -16,6 +16,8 @@ type Limits struct {
 	Digits int
 	// MaxBits caps the precision; 0 chooses a cap, and a limit on the work, from the size and Digits.
 	MaxBits int
+	// Aside says that the caller can do without this proof, so it gets less work.
+	Aside bool
 }
 
 const (
@@ -113,7 +115,7 @@ func (p *prover) run(ctx context.Context) (*Reference, error) {
 		}
 		again := r == nil || r.optimum.violated
 		atCap := bits >= most && (!again || p.searchBits >= most)
-		if again && !atCap {
+		if again && !atCap && !p.effort.spent() {
 			p.searchBits = min(p.nextSearchBits(), most)
 			p.guess = p.guessAgain(ctx, p.guess, max(p.searchBits, 64), p.effort)
 		}
@@ -156,7 +158,9 @@ func (p *prover) attempt(ctx context.Context, bits int) *Reference {
 	if seconds < quickExactSeconds {
 		return p.attemptExactly(ctx, bits)
 	}
-	p.effort.secondsLeft -= ballSeconds(len(places), support, unknowns, bits)
+	if p.effort.secondsLeft -= p.ballSeconds(support, unknowns, bits); p.effort.spent() {
+		return nil
+	}
 	r := p.attemptInBalls(ctx, bits)
 	if r != nil {
 		if r.missingBits(p.limits.digitBits()); r.Unresolved == 0 && r.optimum.ties == nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/exact"
 )
 
 // Stability measures backward errors. With a ridge, its Φ and y are those of the
@@ -33,7 +34,7 @@ func (m *Modes) Stability() *Stability {
 func (s Sample) RidgeStability(ctx context.Context, ridge *big.Rat, spared int, o linalg.Options) (*Stability, error) {
 	st := &Stability{sample: s, ridge: ridge, spared: spared, prec: workingBits(o.Digits)}
 	gram := linalg.Gram(ctx, s.X.whole(), linalg.Exact)
-	gram = linalg.Add(times(gram, ridge.Denom()), st.penalty(linalg.Identity(s.X.Cols)))
+	gram = linalg.Add(exact.Times(gram, ridge.Denom()), st.penalty(linalg.Identity(s.X.Cols)))
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -76,9 +77,9 @@ func (st *Stability) BackwardError(ctx context.Context, a []float64) precision.B
 	x, y, prec, n := st.sample.X, st.sample.Y, st.prec, st.sample.X.whole()
 	coefficients := linalg.FromFloats(mat.NewDense(len(a), 1, a), linalg.Exact)
 	// The numerators of the data's residual, and of Φᵀr.
-	r := linalg.Sub(times(y.Numerators, x.denominator), times(linalg.Mul(ctx, n, coefficients, linalg.Exact), y.Denominator))
+	r := linalg.Sub(exact.Times(y.Numerators, x.denominator), exact.Times(linalg.Mul(ctx, n, coefficients, linalg.Exact), y.Denominator))
 	penalized := st.penalty(coefficients)
-	normal := linalg.Sub(times(linalg.Mul(ctx, n.T(), r, linalg.Exact), st.ridge.Denom()), times(penalized, y.Denominator))
+	normal := linalg.Sub(exact.Times(linalg.Mul(ctx, n.T(), r, linalg.Exact), st.ridge.Denom()), exact.Times(penalized, y.Denominator))
 	if normal.IsZero() {
 		return precision.Ball{}
 	}

@@ -44,11 +44,6 @@ func beside(left, right *linalg.Matrix) *linalg.Matrix { return linalg.Stack(lef
 
 func zeros(rows, cols int) *linalg.Matrix { return linalg.FromFloats(mat.NewDense(rows, cols, nil), 1) }
 
-// times returns n·m exactly.
-func times(m *linalg.Matrix, n *big.Int) *linalg.Matrix {
-	return m.ScaleRows([]precision.Ball{precision.FromInt(n, 0)}, linalg.Exact)
-}
-
 // ZeroCoefficients tests whether all the listed coefficients of the path's end are zero.
 func (m *Modes) ZeroCoefficients(ctx context.Context, ridge *big.Rat, indices []int) Zeroness {
 	units := mat.NewDense(len(indices), m.X.Cols, nil)
@@ -74,8 +69,8 @@ func (m *Modes) satisfies(ctx context.Context, ridge *big.Rat, left, right *lina
 	case ridge != nil && ridge.Sign() > 0:
 		shift := new(big.Int).Mul(m.X.denominator, m.X.denominator)
 		shift.Mul(shift, ridge.Num())
-		system = linalg.Add(times(m.gram, ridge.Denom()), times(linalg.Identity(side), shift))
-		rhs, rank = times(rhs, ridge.Denom()), side
+		system = linalg.Add(exact.Times(m.gram, ridge.Denom()), exact.Times(linalg.Identity(side), shift))
+		rhs, rank = exact.Times(rhs, ridge.Denom()), side
 	case rank < side && m.Wide():
 		system, rhs = linalg.Gram(ctx, m.gram, linalg.Exact), linalg.Mul(ctx, m.gram, rhs, linalg.Exact)
 	case rank < side:
