@@ -93,7 +93,7 @@ func (g *Gate) judgeDigits(errs []namedError) {
 	}
 }
 
-// digitsDetail rounds the digits down, so that 2.996 never reads as 3.00.
+// digitsDetail never rounds the digits of a failure up to the limit.
 func (g *Gate) digitsDetail(name string, relError precision.Ball, verdict Verdict) string {
 	switch {
 	case verdict == Undecided:
@@ -101,5 +101,9 @@ func (g *Gate) digitsDetail(name string, relError precision.Ball, verdict Verdic
 	case relError.IsZero():
 		return name + " is exact"
 	}
-	return fmt.Sprintf("%s has %.2f correct digits", name, math.Floor(100*max(-relError.MaxAbs().Log10(), 0))/100)
+	digits := max(-relError.MaxAbs().Log10(), 0)
+	if verdict == Fail && digits > float64(g.Limit)-0.01 {
+		digits = math.Floor(100*digits) / 100
+	}
+	return fmt.Sprintf("%s has %.2f correct digits", name, digits)
 }
