@@ -51,11 +51,16 @@ func (g *goal) capFor(budget int) int {
 
 func holdsZero(b *block) bool { return b.value.Sign() == 0 }
 
-// countZeros asks for the exact rank, once, if the blocks leave it in doubt.
-func (g *goal) countZeros(ctx context.Context, c *candidates, sameRank func(context.Context) *Matrix) {
+// countZeros asks for the exact rank, once, if the blocks leave it in doubt. As a
+// last resort, it waits until refinement has found nothing more at this precision.
+func (g *goal) countZeros(ctx context.Context, c *candidates, sameRank func(context.Context) *Matrix, lastResort bool) {
 	for k := range c.blocks {
-		if b := &c.blocks[k]; g.rankAsked || sameRank == nil || !holdsZero(b) || b.size() <= g.minZeros {
+		b := &c.blocks[k]
+		if g.rankAsked || sameRank == nil || !holdsZero(b) || b.size() <= g.minZeros {
 			continue
+		}
+		if lastResort && !c.atNoise(b) && !g.isOutOfReach(c, b) {
+			return
 		}
 		g.rankAsked = true
 		exact := sameRank(ctx)

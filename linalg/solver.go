@@ -75,7 +75,7 @@ func (s *solver) examine(ctx context.Context, v *fixed.Matrix, bits int) (*candi
 	}
 	c.residuals = measure(ctx, a.roundTo(c.scale-bits), v, c.scale-bits)
 	c.blocks, c.proved = certify(ctx, c.residuals, s.resolution, max(s.toleranceBits, 24)+2*s.sizeBits+8)
-	s.countZeros(ctx, c, s.source.SameRank)
+	s.countZeros(ctx, c, s.source.SameRank, s.options.Accept != nil)
 	return c, ctx.Err()
 }
 

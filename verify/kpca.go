@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -76,12 +77,23 @@ func (k kernelProblem) source(_ context.Context, d Data) (linalg.Source, error) 
 	if k.center {
 		scale = precision.FromInt64(int64(n * n))
 	}
+	var finest struct { // evaluating the kernel is dear
+		sync.Mutex
+		matrix *linalg.Matrix
+		bits   int
+	}
 	source.Enclose = func(ctx context.Context, bits int) *linalg.Matrix {
 		if source.MinZeros == n {
 			return linalg.FromFloats(mat.NewDense(n, n, nil), bits)
 		}
-		reciprocal := precision.FromInt64(1).Div(scale, uint(bits+8))
-		return centered(ctx, k.Matrix(ctx, x, bits)).ScaleRows([]precision.Ball{reciprocal}, bits)
+		finest.Lock()
+		defer finest.Unlock()
+		if finest.bits < bits || finest.matrix.Radius().IsInf() {
+			reciprocal := precision.FromInt64(1).Div(scale, uint(bits+8))
+			finest.matrix = centered(ctx, k.Matrix(ctx, x, bits)).ScaleRows([]precision.Ball{reciprocal}, bits)
+			finest.bits = bits
+		}
+		return finest.matrix
 	}
 	if k.Rational() {
 		source.SameRank = func(ctx context.Context) *linalg.Matrix {

@@ -74,10 +74,13 @@ func (a *spectralAudit) formedSpectrum(ctx context.Context, d *route.Decompositi
 	if vectors.RawMatrix().Rows != len(computed) || d.Squares != nil && a.wide() {
 		vectors = d.Left
 	}
+	tooWide := func(j int, v precision.Ball) bool {
+		solverError := precision.FromFloat64(computed[j]).Sub(v, errorBits).MinAbs()
+		return solverError.Max(v.MinAbs().Scale(-57)).Scale(-6).Less(v.Rad())
+	}
 	o := linalg.Options{Digits: digits, Accept: func(values []precision.Ball) bool {
 		for j, v := range values {
-			solverError := precision.FromFloat64(computed[j]).Sub(v, errorBits).MinAbs()
-			if solverError.Max(v.MinAbs().Scale(-57)).Scale(-6).Less(v.Rad()) {
+			if tooWide(j, v) {
 				return false
 			}
 		}
@@ -91,9 +94,12 @@ func (a *spectralAudit) formedSpectrum(ctx context.Context, d *route.Decompositi
 		return nil
 	}
 	for j, v := range t.Values {
-		if d.Squares != nil && v.Sign() < 0 {
+		switch {
+		case !t.Resolved[j] && tooWide(j, v): // below the cap
+			t.Values[j] = v.Widen(precision.Infinite())
+		case d.Squares != nil && v.Sign() < 0:
 			t.Values[j] = precision.Ball{} // the route takes √max(λ, 0) too
-		} else if d.Squares != nil {
+		case d.Squares != nil:
 			t.Values[j] = v.Sqrt(2 * errorBits)
 		}
 	}

@@ -106,13 +106,17 @@ func RowDots(x, y *Matrix) *Matrix {
 	xWords, yWords := wordsFor(x.size), wordsFor(y.size)
 	return z.fill(x.cols*xWords, func(from, to int) {
 		for i := from; i < to; i++ {
-			for p := range xWords {
-				for q := range yWords {
+			// Words of equal weight are summed first: an addition to z takes its whole width.
+			for weight := range xWords + yWords - 1 {
+				var total [4]big.Word
+				for p := max(0, weight-yWords+1); p <= min(weight, xWords-1); p++ {
+					q := weight - p
 					a := strided{x.words[i*x.rowStep+p:], x.colStep, p == xWords-1}
 					b := strided{y.words[i*y.rowStep+q:], y.colStep, q == yWords-1}
 					sum := dotWords(a, b, x.cols)
-					z.at(i, 0).addShifted(sum[:], -64*(p+q), 0)
+					integer(total[:]).addShifted(sum[:], 0, 0)
 				}
+				z.at(i, 0).addShifted(total[:], -64*weight, 0)
 			}
 		}
 	})

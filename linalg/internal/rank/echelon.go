@@ -8,8 +8,11 @@ import (
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
 )
 
-// primeBits leaves room for 2¹⁶ products in a sum of 128 bits.
-const primeBits = 56
+// A sum of maxTerms products of two residues fits in 128 bits.
+const (
+	primeBits = 56
+	maxTerms  = 1 << (128 - 2*primeBits)
+)
 
 // primes returns the largest primes below 2^primeBits.
 func primes(count int) []modulus {
@@ -53,10 +56,7 @@ func (p modulus) of(x *big.Int) uint64 {
 // dot returns Σ x[k]·y[k] over the length of x.
 func (p modulus) dot(x, y []uint64) uint64 {
 	var high, low, carry uint64
-	for y = y[:len(x)]; len(x) >= 1<<15; x, y = x[1<<14:], y[1<<14:] {
-		low += p.dot(x[:1<<14], y)
-		low %= uint64(p)
-	}
+	y = y[:len(x)]
 	for k, factor := range x {
 		h, l := bits.Mul64(factor, y[k])
 		low, carry = bits.Add64(low, l, 0)

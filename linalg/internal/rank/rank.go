@@ -29,7 +29,7 @@ func Of(ctx context.Context, m *fixed.Matrix, limit int) (atLeast int, proved bo
 		t := m.T()
 		m, _ = fixed.Dots(ctx, t, t, fixed.Exact)
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || cols > maxTerms {
 		return 0, false
 	}
 	if atLeast, proved = byNullVectors(ctx, m, limit); !proved {

@@ -53,15 +53,20 @@ func measureRow(ctx context.Context, r *runner, row row, judge bool) (l line, er
 		}
 		l.other, l.ratio = costs(other), row.target.ratio(ours, other)
 	}
+	peerIsWrong := false
 	if row.against != nil && row.against.program != nil {
 		digits := agreeingDigits(other.value, ours.value)
 		l.digits = fmt.Sprintf("%.1f", digits)
-		if digits < fewestDigits {
+		// At full size a peer may well be wrong: that is a finding. At small size it is misbuilt.
+		if peerIsWrong = digits < fewestDigits; peerIsWrong && !judge {
 			return l, fmt.Errorf("the peer has %g for %g", other.value.Float64(), ours.value.Float64())
 		}
 	}
 	if judge && row.target != (target{}) {
 		l.result = row.target.verdict(ours, other)
+	}
+	if peerIsWrong {
+		l.result += fmt.Sprintf(" (the peer has %.3g for %.3g)", other.value.Float64(), ours.value.Float64())
 	}
 	if ours.unresolved > 0 {
 		l.result = strings.TrimSpace(fmt.Sprintf("%s (%d values only bounded)", l.result, ours.unresolved))
