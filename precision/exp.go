@@ -163,8 +163,18 @@ func Tanh(x Ball, prec uint) Ball {
 	if wideRadius.Less(x.rad) {
 		return overEnds(Tanh, x, prec)
 	}
-	// With e = exp(−2|x|) − 1, which cannot overflow, tanh|x| = −e/(2 + e).
 	work := prec + 4
+	if size := math.Abs(x.Float64()); size > 8 {
+		// With t = exp(−2|x|), tanh|x| = 1 − 2t/(1 + t), and t's low bits lie beyond prec.
+		few := uint(max(float64(work)-2.8*size, 16))
+		t := Exp(x.Abs().Scale(1).Neg(), few)
+		magnitude := one.Sub(t.Scale(1).Div(one.Add(t, few), few), prec)
+		if x.center().Sign() < 0 {
+			return magnitude.Neg()
+		}
+		return magnitude
+	}
+	// With e = exp(−2|x|) − 1, which cannot overflow, tanh|x| = −e/(2 + e).
 	if x.center().Sign() < 0 {
 		e := Expm1(x.Scale(1), work)
 		return e.Div(e.Add(two, work), prec)

@@ -140,6 +140,9 @@ func (s spectrum) ownResult() snippet {
 		"pca":  {"m = PCA().fit(X)", "S=m.singular_values_, Vh=m.components_"},
 		"kpca": {"m = KernelPCA(...).fit(X)", "eigenvalues=m.eigenvalues_, eigenvectors=m.eigenvectors_"},
 	}[s.Audit]
+	if s.Standardized {
+		source[0] = "m = PCA().fit(scale(X))"
+	}
 	return snippet{
 		intro: "To audit your own " + source[0] + ", add --result mine.npz from:",
 		code:  `np.savez("mine.npz", ` + source[1] + ")",

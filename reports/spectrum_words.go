@@ -130,7 +130,7 @@ func (s spectrum) advice() note {
 func (s spectrum) diagnosis(r verify.SpectrumRoute) string {
 	switch step := s.step(r); {
 	case r.Blame == verify.BlameProblem:
-		return "The rest are ill-conditioned: " + r.Name + " is not at fault."
+		return "The next one is ill-conditioned: " + r.Name + " is not at fault."
 	case r.Blame == verify.BlameAlgorithm && step != "":
 		return fmt.Sprintf("%s loses digits in %s.", r.Name, step)
 	case r.Blame == verify.BlameAlgorithm:
