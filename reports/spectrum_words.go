@@ -246,7 +246,7 @@ func blameTone(blame verify.Blame) tone {
 func (s spectrum) blame(r verify.SpectrumRoute) string {
 	text := map[verify.Blame]string{verify.BlameProblem: "Normal loss", verify.BlameAlgorithm: "Avoidable loss"}[r.Blame]
 	if step := s.step(r); step != "" {
-		text = cmp.Or(text, "Loss") + ", mostly in " + step
+		text = cmp.Or(text, "Loss") + ", from " + step
 	}
 	if text != "" {
 		text += "."

@@ -45,7 +45,7 @@ func (k *kernelFlags) define(f *flagSet, defaultCoef0 int) {
 	flags.Var(valueOf(&k.gamma, positiveNumber.parse), "gamma", "the scale `G` that is γ (default 1/features)")
 	flags.Var(valueOf(&k.sigma, positiveNumber.parse), "sigma", "the width `S` of rbf instead, so that γ = 1/(2S²)")
 	flags.Var(valueOf(&k.coef0, anyNumber.parse), "coef0", fmt.Sprintf("the constant `C` that is c₀ (default %d)", defaultCoef0))
-	flags.Var(valueOf(&k.degree, positiveCount), "degree", "the power `N` of poly (default 3)")
+	flags.Var(valueOf(&k.degree, countUpTo(10_000)), "degree", "the power `N` of poly (default 3)")
 }
 
 // kernel returns the kernel that the flags describe.

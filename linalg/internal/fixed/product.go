@@ -20,7 +20,7 @@ const (
 	// A task is a block of the result this many rows and columns in size,
 	// a multiple of both sides of a tile.
 	blockSide = 48
-	// residueBudget is how many residues of one operand are held at a time.
+	// residueBudget is how many residues of one small operand are held at a time.
 	residueBudget = 1 << 23
 )
 
@@ -94,7 +94,8 @@ func (p product) byResidues(ctx context.Context) {
 		end := min(k+maxTerms, p.x.cols)
 		x, y := p.x.T().view(k, end).T(), p.y.T().view(k, end).T()
 		b := basisOf(moduliFor(productSize(x, y)))
-		step := max(1, residueBudget/(blockSide*x.cols*len(b.groups)*tile.Rows)) * blockSide
+		budget := max(residueBudget, 8*min(x.rows, y.rows)*x.cols) // or large operands are reduced too often
+		step := max(1, budget/(blockSide*x.cols*len(b.groups)*tile.Rows)) * blockSide
 		for i := 0; i < x.rows && ctx.Err() == nil; i += step {
 			rows := min(step, x.rows-i)
 			left.set(ctx, x.view(i, i+rows), tile.Rows, b, b.weighted)
