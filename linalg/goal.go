@@ -52,14 +52,14 @@ func (g *goal) capFor(budget int) int {
 func holdsZero(b *block) bool { return b.value.Sign() == 0 }
 
 // countZeros asks for the exact rank, once, if the blocks leave it in doubt. As a
-// last resort, it waits until refinement has found nothing more at this precision.
+// last resort, it waits until a step of refinement finds nothing.
 func (g *goal) countZeros(ctx context.Context, c *candidates, sameRank func(context.Context) *Matrix, lastResort bool) {
 	for k := range c.blocks {
 		b := &c.blocks[k]
 		if g.rankAsked || sameRank == nil || !holdsZero(b) || b.size() <= g.minZeros {
 			continue
 		}
-		if lastResort && !c.atNoise(b) && !g.isOutOfReach(c, b) {
+		if lastResort && !c.foundNothing(b) && !g.isOutOfReach(c, b) {
 			return
 		}
 		g.rankAsked = true
@@ -133,7 +133,7 @@ func (g *goal) assess(c *candidates) plan {
 		atNoise := c.atNoise(b)
 		skewed := g.valueIsNarrow(b) && g.tolerance.Scale(-1).Max(precision.Pow2(2*g.sizeBits+4-c.bits)).Less(b.skew)
 		p.settled = p.settled && atNoise && !skewed
-		p.neededBits = max(p.neededBits, g.bitsFor(c, b, atNoise))
+		p.neededBits = max(p.neededBits, g.bitsFor(c, b))
 	}
 	if p.settled {
 		p.neededBits = max(p.neededBits, c.bits+32)
@@ -149,7 +149,7 @@ func (g *goal) assess(c *candidates) plan {
 }
 
 // bitsFor estimates the precision at which a block will meet the goal.
-func (g *goal) bitsFor(c *candidates, b *block, atNoise bool) int {
+func (g *goal) bitsFor(c *candidates, b *block) int {
 	finest := b.gapAbove.Min(b.gapBelow) // the scale that the residual must beat
 	extra := g.sizeBits + bits.Len(uint(b.size()))/2 + 3
 	switch {
@@ -159,8 +159,8 @@ func (g *goal) bitsFor(c *candidates, b *block, atNoise bool) int {
 			finest = finest.Min(b.value.MinAbs().Mul(b.gapAbove).Sqrt())
 		}
 	case g.isZero(b) || g.seemsZero(b):
-	case atNoise: // its values lie at an unknown depth
-		return 2 * c.bits
+	case c.foundNothing(b):
+		return c.bits + max(c.bits/4, g.toleranceBits)
 	default:
 		finest, extra = b.value.Rad(), extra+32
 	}

@@ -60,6 +60,7 @@ type candidates struct {
 	blocks []block
 	proved bool
 	bits   int
+	madeAt int // the precision of the step that made them
 	scale  int // the matrix's norm is below 2^scale
 }
 
@@ -69,13 +70,12 @@ func (s *solver) examine(ctx context.Context, v *fixed.Matrix, bits int) (*candi
 	if err != nil {
 		return nil, err
 	}
-	c := &candidates{bits: bits}
+	c := &candidates{bits: bits, madeAt: bits}
 	if !a.IsZero() {
 		c.scale = s.encloser.norm.Add(a.rad).Exp()
 	}
 	c.residuals = measure(ctx, a.roundTo(c.scale-bits), v, c.scale-bits)
 	c.blocks, c.proved = certify(ctx, c.residuals, s.resolution, max(s.toleranceBits, 24)+2*s.sizeBits+8)
-	s.countZeros(ctx, c, s.source.SameRank, s.options.Accept != nil)
 	return c, ctx.Err()
 }
 
@@ -85,17 +85,22 @@ func (s *solver) solve(ctx context.Context) (*proof, error) {
 		return nil, err
 	}
 	bits, useJacobi := min(firstBits, s.maxBits), false
+	madeAt := bits
 	var watch stallWatch
 	for {
 		c, err := s.examine(ctx, v, bits)
 		if err != nil {
 			return nil, err
 		}
+		if c.madeAt = madeAt; c.proved && s.accepts(c) {
+			return s.conclude(c, false)
+		}
+		s.countZeros(ctx, c, s.source.SameRank, s.options.Accept != nil)
 		plan := s.assess(c)
 		stalled := watch.stalled(c) || !c.nearUnit()
 		final := plan.finished || bits >= s.maxBits && (plan.settled || stalled)
-		if c.proved && (final || s.accepts(c)) {
-			return s.conclude(c, final)
+		if c.proved && final {
+			return s.conclude(c, true)
 		}
 		if s.options.Progress != nil {
 			s.options.Progress(plan.done)
@@ -113,9 +118,9 @@ func (s *solver) solve(ctx context.Context) (*proof, error) {
 			if err != nil {
 				return nil, err
 			}
-			v = s.fallback(ctx, a.mid, bits)
+			v, madeAt = s.fallback(ctx, a.mid, bits), bits
 		} else {
-			v, bits = s.improve(ctx, c), plan.nextBits
+			v, madeAt, bits = s.improve(ctx, c), bits, plan.nextBits
 		}
 	}
 }
@@ -149,9 +154,17 @@ func (s *solver) accepts(c *candidates) bool {
 }
 
 // atNoise reports whether a block's residuals are as small as the precision allows.
-func (c *candidates) atNoise(b *block) bool {
-	noise := c.drift.Max(precision.BoundOf(float64(len(c.norms))).Scale(c.unit)).Scale(3)
-	return !noise.Mul(precision.BoundOf(float64(b.size())).Sqrt()).Less(b.residual)
+func (c *candidates) atNoise(b *block) bool { return !c.noise(b).Less(b.residual) }
+
+// foundNothing reports whether the last step took a block's residuals down to its
+// own noise. If the block holds zero, its values then lie at an unknown depth.
+func (c *candidates) foundNothing(b *block) bool {
+	return !c.noise(b).Scale(c.bits - c.madeAt).Less(b.residual)
+}
+
+func (c *candidates) noise(b *block) precision.Bound {
+	perVector := c.drift.Max(precision.BoundOf(float64(len(c.norms))).Scale(c.unit)).Scale(3)
+	return perVector.Mul(precision.BoundOf(float64(b.size())).Sqrt())
 }
 
 // nearUnit reports whether the candidates' norms allow a Newton step.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"runtime"
 	"testing"
@@ -117,6 +118,26 @@ func TestTheCapBoundsSmallValuesOrGivesUp(t *testing.T) {
 	}
 	if _, err := SVD(t.Context(), FloatSource(a), Options{MaxBits: 60}); !errors.Is(err, ErrNotProved) {
 		t.Errorf("60 bits for 30 digits: %v", err)
+	}
+}
+
+// Zeros that cannot be proved send the solver to its cap, which it must reach by
+// multiplying the precision, not by adding to it. Zeros that can must be asked for.
+func TestZerosTakeFewPasses(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	factor := FromFloats(randomFloats(rng, 4, 8), Exact)
+	for name, provable := range map[string]bool{"provable": true, "not provable": false} {
+		source := RationalSource(Gram(t.Context(), factor, Exact), big.NewInt(1))
+		if !provable {
+			source.SameRank = nil
+		}
+		passes := 0
+		e, err := SymmetricEigen(t.Context(), source, Options{
+			Accept: func([]precision.Ball) bool { return false }, Progress: func(float64) { passes++ },
+		})
+		if most := map[bool]int{true: 6, false: 25}[provable]; err != nil || passes > most || (e.Rank == 4) != provable {
+			t.Errorf("%s: %d passes, error %v, decomposition %+v", name, passes, err, e)
+		}
 	}
 }
 

@@ -198,6 +198,9 @@ func testErrors(path *verify.Trajectory) []float64 {
 // addDesign measures the condition number and the rank of Φ, and the smallest nonzero
 // eigenvalue of ΦΦᵀ/(mn).
 func (o outcome) addDesign(path *verify.Trajectory) {
+	if path.Reference.Rank == nil {
+		return
+	}
 	rank, smallest := *path.Reference.Rank, math.NaN()
 	if rank > 0 {
 		smallest = midpoint(path.Reference.SingularValues[rank-1])
