@@ -36,8 +36,23 @@ func allocate(rows, cols, size, exp int) *Matrix {
 	w := wordsFor(max(size, 0))
 	return &Matrix{
 		rows: rows, cols: cols, rowStep: cols * w, colStep: w, width: w,
-		words: make([]big.Word, rows*cols*w), exp: exp, trailing: -1,
+		words: zeros(rows * cols * w), exp: exp, trailing: -1,
 	}
+}
+
+// zeros returns n words to add to. A fresh page faults twice if it is read before
+// it is written, and the second fault stops every core; so each is written first.
+func zeros(n int) []big.Word {
+	const page = 4096 / 8
+	words := make([]big.Word, n)
+	if n >= 16*page {
+		parallel.Ranges(n/page, 200, func(from, to int) {
+			for k := from; k < to; k++ {
+				words[k*page] = 0
+			}
+		})
+	}
+	return words
 }
 
 // fill calls setRows on ranges of rows in parallel, and then measures m.
