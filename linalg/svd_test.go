@@ -91,11 +91,13 @@ func TestJacobiAgreesWithRefinement(t *testing.T) {
 func TestEveryKernelAndThreadCountGivesOneReference(t *testing.T) {
 	a := randomFloats(rand.New(rand.NewPCG(3, 3)), 70, 60)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	defer tile.UseAssembly(true)
+	kernels := tile.Kernels()
+	defer kernels[0].Use()
 	var first string
 	for k, threads := range []int{1, 2, 7} {
 		runtime.GOMAXPROCS(threads)
-		tile.UseAssembly(k != 1)
+		kernel := kernels[k%len(kernels)]
+		kernel.Use()
 		d := mustSVD(t, a, Options{})
 		u := d.Left(t.Context(), 60)
 		all := fmt.Sprint(u.Errors, u.Vectors.At(69, 59).Mid().Text('p', 0))
@@ -105,7 +107,7 @@ func TestEveryKernelAndThreadCountGivesOneReference(t *testing.T) {
 		if first == "" {
 			first = all
 		} else if all != first {
-			t.Errorf("the reference differs on %d threads", threads)
+			t.Errorf("the reference differs on %d threads with the %s kernel", threads, kernel.Name)
 		}
 	}
 }

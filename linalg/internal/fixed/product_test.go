@@ -68,16 +68,16 @@ func checkDots(t *testing.T, x, y *Matrix, unit int) {
 	}
 }
 
-func onBothKernels(t *testing.T, test func(t *testing.T)) {
-	defer tile.UseAssembly(true)
-	for _, assembly := range []bool{true, false} {
-		tile.UseAssembly(assembly)
-		t.Run(fmt.Sprint("assembly=", assembly), test)
+func onEachKernel(t *testing.T, test func(t *testing.T)) {
+	defer tile.Kernels()[0].Use()
+	for _, kernel := range tile.Kernels() {
+		kernel.Use()
+		t.Run(kernel.Name, test)
 	}
 }
 
 func TestDotsMatchBigInt(t *testing.T) {
-	onBothKernels(t, func(t *testing.T) {
+	onEachKernel(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		sizes := []int{1, 2, 20, 21, 22, 42, 53, 62, 63, 64, 65, 126, 127, 128, 300, 1500}
 		for range 120 {
@@ -95,7 +95,7 @@ func TestDotsMatchBigInt(t *testing.T) {
 // The sums are largest when every slice is at its maximum, or every residue is,
 // over the longest run of terms that is summed in float64.
 func TestDotsAtTheEdgeOfOverflow(t *testing.T) {
-	onBothKernels(t, func(t *testing.T) {
+	onEachKernel(t, func(t *testing.T) {
 		one := big.NewInt(1)
 		for _, size := range []int{21, 63, 64, 210, 1000} {
 			if size > 64 && testing.Short() {

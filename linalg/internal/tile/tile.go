@@ -24,18 +24,26 @@ type Moduli [Rows]struct{ P, Inverse float64 }
 // Meanwhile it may draw the 2·terms numbers that begin at ahead into the cache.
 func Product(terms int, a, b, c []float64, stride int, moduli *Moduli, ahead *float64) {
 	_, _, _ = a[terms*Rows-1], b[terms*Cols-1], c[(Rows-1)*stride+Cols-1]
-	if useAssembly {
-		productAssembly(terms, &a[0], &b[0], &c[0], stride, moduli, ahead)
+	if inUse.assembly != nil {
+		inUse.assembly(terms, &a[0], &b[0], &c[0], stride, moduli, ahead)
 		return
 	}
 	productGo(terms, a, b, c, stride, moduli)
 }
 
-// UseAssembly chooses between the assembly kernel, where the processor has what
-// it needs, and its Go twin. It is for tests, and must not overlap a Product.
-func UseAssembly(on bool) { useAssembly = on && hasAssembly }
+// Kernel is one implementation of Product.
+type Kernel struct {
+	Name     string
+	assembly func(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
+}
 
-var useAssembly = hasAssembly
+// Kernels lists those that the processor can run, fastest first.
+func Kernels() []Kernel { return append(assemblyKernels(), Kernel{Name: "Go"}) }
+
+// Use makes Product run k. It is for tests, and must not overlap a Product.
+func (k Kernel) Use() { inUse = k }
+
+var inUse = Kernels()[0]
 
 // productGo works in 2×4 blocks, which fit the registers of every target.
 func productGo(terms int, a, b, c []float64, stride int, moduli *Moduli) {

@@ -2,8 +2,19 @@ package tile
 
 import "golang.org/x/sys/cpu"
 
-// GODEBUG=cpu.avx2=off turns the assembly off.
-var hasAssembly = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+// GODEBUG=cpu.avx512f=off turns off the wider kernel, and cpu.avx2=off both.
+func assemblyKernels() (list []Kernel) {
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		if cpu.X86.HasAVX512F {
+			list = append(list, Kernel{"AVX-512", productAVX512})
+		}
+		list = append(list, Kernel{"AVX2", productAVX2})
+	}
+	return list
+}
 
 //go:noescape
-func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
+func productAVX512(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
+
+//go:noescape
+func productAVX2(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)

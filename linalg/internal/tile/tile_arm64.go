@@ -1,7 +1,7 @@
 package tile
 
 // Every arm64 processor that Go runs on has NEON.
-const hasAssembly = true
+func assemblyKernels() []Kernel { return []Kernel{{"NEON", productNEON}} }
 
 //go:noescape
-func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
+func productNEON(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)

@@ -7,7 +7,7 @@ import (
 )
 
 func TestProductIsExactAndStaysInsideItsTile(t *testing.T) {
-	defer UseAssembly(true)
+	defer inUse.Use()
 	rng := rand.New(rand.NewPCG(1, 2))
 	const stride, limit = Cols + 3, 1 << 21
 	var moduli Moduli
@@ -21,10 +21,10 @@ func TestProductIsExactAndStaysInsideItsTile(t *testing.T) {
 		"largest": func() float64 { return float64(limit - rng.IntN(2)) },
 	}
 	for name, entry := range entries {
-		for _, terms := range []int{1, 2, 7, 2048} {
-			for _, assembly := range []bool{true, false} {
+		for _, terms := range []int{1, 2, 3, 7, 2047, 2048} {
+			for _, kernel := range Kernels() {
 				a, b, c := filled(terms*Rows, entry), filled(terms*Cols, entry), filled((Rows+2)*stride, math.NaN)
-				UseAssembly(assembly)
+				kernel.Use()
 				Product(terms, a, b, c[stride:], stride, &moduli, &a[0])
 				for q, got := range c {
 					i, j := q/stride-1, q%stride
@@ -39,7 +39,7 @@ func TestProductIsExactAndStaysInsideItsTile(t *testing.T) {
 							p != 0 && math.Abs(got) <= p/2+4 && (want-int64(got))%int64(p) == 0
 					}
 					if !ok {
-						t.Fatalf("%s, %d terms, assembly %v: entry (%d, %d) is %v", name, terms, assembly, i, j, got)
+						t.Fatalf("%s, %d terms, kernel %s: entry (%d, %d) is %v", name, terms, kernel.Name, i, j, got)
 					}
 				}
 			}

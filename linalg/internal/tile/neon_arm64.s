@@ -34,8 +34,8 @@
 	VST1    [c0.D2, c1.D2, c2.D2, c3.D2], (R3); \
 	ADD     R4<<3, R3, R3
 
-// func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
-TEXT ·productAssembly(SB), NOSPLIT, $0-56
+// func productNEON(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
+TEXT ·productNEON(SB), NOSPLIT, $0-56
 	MOVD terms+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2

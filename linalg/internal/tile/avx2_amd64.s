@@ -26,8 +26,8 @@
 	VMOVUPD      right, 32(DX); \
 	LEAQ         (DX)(R8*8), DX
 
-// func productAssembly(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
-TEXT ·productAssembly(SB), NOSPLIT, $0-56
+// func productAVX2(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
+TEXT ·productAVX2(SB), NOSPLIT, $0-56
 	MOVQ terms+0(FP), CX
 	MOVQ a+8(FP), SI
 	MOVQ b+16(FP), DI
