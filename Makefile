@@ -44,7 +44,7 @@ fuzz:
 soak:
 	@mkdir -p build
 	@TRUEDIGITS_SOAK=$(SOAK) $(GO) test -run TestProperty -v -count 1 -timeout 0 ./... >build/soak.log 2>&1 || \
-		{ grep -v '^=== ' build/soak.log | tail -n 60; echo "soak failed: see build/soak.log"; exit 1; }
+		{ grep -vE '^=== |PASS|^ok|no test' build/soak.log | tail -n 60; echo "soak failed: see build/soak.log"; exit 1; }
 	@awk 'match($$0, /: [0-9]+ cases/) { total += substr($$0, RSTART + 2); print } \
 		END { print total + 0, "cases in all, none failed"; exit !total }' build/soak.log
 

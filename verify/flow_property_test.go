@@ -111,8 +111,16 @@ func TestPropertyFiniteTimesNeedNoRank(t *testing.T) {
 		if o.MaxBits = 640; o.Ridge.Sign() > 0 {
 			o.Times = append(o.Times, math.Inf(1))
 		}
-		f := auditFlow(t, x, y, o)
 		phi, targets, unit := ratRowsOf(verify.Data{Dense: x}), ratRowsOf(y), big.NewRat(1, int64(rows*cols))
+		pull, uncapped := phi.t().mul(targets).squares(), o
+		uncapped.MaxBits = 0
+		// If only the faint row has a target, the whole path lies below the cap.
+		hidden := pull.Sign() != 0 && pull.Cmp(tenToThe(-150)) < 0
+		if _, err := verify.Flow(t.Context(), x, y, o); errors.Is(err, verify.ErrNotProved) != hidden {
+			t.Errorf("hidden path: %v, but got %v", hidden, err)
+			return
+		}
+		f := auditFlow(t, x, y, map[bool]verify.FlowOptions{false: o, true: uncapped}[hidden])
 		g := diagonalFrom(cols, cols).plus(unit, phi.t().mul(phi).plus(o.Ridge, diagonalFrom(cols, 0)))
 		b := zeroColumn(cols).plus(unit, phi.t().mul(targets))
 		for k, p := range f.Reference.Times {
@@ -125,7 +133,7 @@ func TestPropertyFiniteTimesNeedNoRank(t *testing.T) {
 			balls.holdsError("training error", p.TrainError, meanSquaredResidual(phi, a, targets), targets)
 			balls.holdsError("test error", *p.TestError, meanSquaredResidual(ratRowsOf(test), a, ratRowsOf(testTargets)), targets)
 		}
-		if targets.t().mul(phi).t().squares().Sign() != 0 && f.Reference.Rank != nil {
+		if pull.Sign() != 0 && !hidden && f.Reference.Rank != nil {
 			t.Errorf("the rank %d was found", *f.Reference.Rank)
 		}
 		o.Ridge, o.Times = nil, []float64{math.Inf(1)}
