@@ -10,13 +10,9 @@ import (
 // log2Of10 converts decimal digits to bits.
 const log2Of10 = math.Ln10 / math.Ln2
 
-// CorrectDigits returns −log₁₀ relErr, clamped to [0, most]. NaN gives 0.
-func CorrectDigits(relErr, most float64) float64 {
-	digits := min(-BoundOf(relErr).Log10(), most)
-	if !(digits > 0) {
-		return 0
-	}
-	return digits
+// CorrectDigits returns −log₁₀ of a bound on a relative error, clamped to [0, most].
+func CorrectDigits(relError Bound, most float64) float64 {
+	return min(max(-relError.Log10(), 0), most)
 }
 
 // Decimal returns decimal strings, such as "5.0000e-01" and "4e-05", whose

@@ -126,7 +126,7 @@ func FuzzParseExact(f *testing.F) {
 
 func TestCorrectDigits(t *testing.T) {
 	for _, c := range [][2]float64{{1e-3, 3}, {0, 30}, {1e-40, 30}, {1, 0}, {7, 0}, {math.Inf(1), 0}, {math.NaN(), 0}} {
-		if got := CorrectDigits(c[0], 30); got != c[1] || math.Signbit(got) {
+		if got := CorrectDigits(BoundOf(c[0]), 30); got != c[1] || math.Signbit(got) {
 			t.Errorf("CorrectDigits(%g, 30) = %g, want %g", c[0], got, c[1])
 		}
 	}

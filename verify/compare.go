@@ -52,7 +52,7 @@ func numberOf(x precision.Ball) Number {
 // digitsOf returns the correct digits that an enclosed relative error proves,
 // up to most.
 func digitsOf(relError precision.Ball, most int) Number {
-	return Number(min(max(-relError.MaxAbs().Log10(), 0), float64(most)))
+	return Number(precision.CorrectDigits(relError.MaxAbs(), float64(most)))
 }
 
 // judge compares an error that lies in [low, high] with a limit that lies in a ball.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
@@ -19,7 +20,7 @@ func watchMemory(ctx context.Context, c *call, limits matfile.Limits) {
 		debug.SetMemoryLimit(int64(min(0.9e9*limits.MemoryGB, 1<<62)))
 	}
 	fits := func() bool {
-		if memoryInUse() > 200e6 { // matrices hold no pointers, so collecting often costs little
+		if memoryInUse() > 200e6 && os.Getenv("GOGC") == "" { // matrices hold no pointers, so collecting often costs little
 			thrifty.Do(func() { debug.SetGCPercent(25) })
 		}
 		if limits.MemoryGB > 0 {

@@ -50,15 +50,6 @@ func (k Kernel) Matrix(ctx context.Context, x exact.Matrix, bits int) *linalg.Ma
 	return symmetric(ctx, p.rows, bits, p.Entries(bits))
 }
 
-// Cross encloses the matrix of k(xᵢ, zⱼ).
-func (k Kernel) Cross(ctx context.Context, x, z exact.Matrix, bits int) *linalg.Matrix {
-	p := k.Pairs(ctx, x, z)
-	if k.Name == Linear {
-		return p.linear(ctx, bits)
-	}
-	return linalg.FromBalls(p.rows, p.cols, bits, until(ctx, p.Entries(bits)))
-}
-
 // The most bits that an exact kernel matrix may take, in one entry and in all.
 const (
 	maxEntryBits = 1 << 18

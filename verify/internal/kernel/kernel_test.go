@@ -64,14 +64,14 @@ func TestAgainstMpmath(t *testing.T) {
 	floats := x.Source().Enclose(t.Context(), 80).ApproxFloats()
 	for name, values := range fromMpmath {
 		k := named(name)
-		full, cross := k.Matrix(t.Context(), x, 180), k.Cross(t.Context(), parsed(t, plane[:2]), parsed(t, plane[2:]), 180)
+		full, cross := k.Matrix(t.Context(), x, 180), k.Pairs(t.Context(), parsed(t, plane[:2]), parsed(t, plane[2:])).Entries(180)
 		m, rational := k.Exact(t.Context(), x)
 		if rational != k.Rational() {
 			t.Fatalf("%s: exact is %v", name, rational)
 		}
 		for j, text := range values {
 			want, _ := precision.ParseBall(text, "1e-62")
-			got := []precision.Ball{full.At(0, j+1), full.At(j+1, 0), cross.At(0, j)}
+			got := []precision.Ball{full.At(0, j+1), full.At(j+1, 0), cross(0, j)}
 			if rational {
 				got = append(got, m.Source().Enclose(t.Context(), 180).At(0, j+1))
 			}
