@@ -31,7 +31,7 @@ var (
 
 func flowCommand() command {
 	return command{
-		name: "flow", usage: "FILE|--example NAME [flags]", summary: "audit gradient flow or descent: until when is the curve real?",
+		name: "flow", usage: "FILE|--example NAME [flags]", summary: "gradient flow or descent: until when is the curve real?",
 		about: "Proves the path a(t) of gradient flow on a linear model from a = 0, with its training and test error, and says until " +
 			"when each route can be trusted. FILE has the n×m feature matrix Φ and a column of targets, or raw points for --features." + aboutFiles,
 		lists: []helpList{flowRoutes},

@@ -25,7 +25,7 @@ var (
 
 func lstsqCommand() command {
 	return command{
-		name: "lstsq", usage: "FILE [flags]", summary: "audit least squares: the correct digits of each coefficient",
+		name: "lstsq", usage: "FILE [flags]", summary: "least squares: the correct digits of each coefficient",
 		about: "Proves the least-squares solution of minimum norm, for any shape and rank, and says how many digits of each " +
 			"coefficient each route gets and what the usual cut-offs drop. FILE has the predictors and a column of targets." + aboutFiles,
 		lists: []helpList{lstsqRoutes},

@@ -27,7 +27,7 @@ var (
 func svmCommand() command {
 	return command{
 		name: "svm", usage: "FILE|--example NAME [flags]",
-		summary: "audit a support vector machine against its proved optimum",
+		summary: "a support vector machine, against its proved optimum",
 		about: "Proves the optimum of the two-class SVM dual, and measures how far from it SMO or your own model lands: " +
 			"in α, w, the bias and the predictions. The labels are the last column, and the larger one is +1. " +
 			"--result also takes a LIBSVM model file, and then its kernel." + aboutFiles,

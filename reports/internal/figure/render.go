@@ -70,10 +70,10 @@ func (f Figure) Inline() ([]byte, error) {
 }
 
 // withFallbackFonts names the fonts that have the same metrics, for viewers that
-// lack Liberation Sans.
+// lack Liberation Sans. Any other font is scaled to its digits' width, to fit the layout.
 func withFallbackFonts(svg []byte) []byte {
 	const family = `style="font-family:Liberation Sans`
-	return bytes.ReplaceAll(svg, []byte(family), []byte(family+",Arial,Helvetica,sans-serif"))
+	return bytes.ReplaceAll(svg, []byte(family), []byte(family+",Arial,Helvetica,sans-serif;font-size-adjust:ch-width .556"))
 }
 
 func (f Figure) draw(c draw.Canvas) {
