@@ -102,7 +102,7 @@ func (t trajectory) normFigure() figure.Figure {
 
 func (t trajectory) digitsFigure() figure.Figure {
 	f := t.chart("digits", "Correct digits of the coefficients", "Higher is better. Times at which a route is exact are left out.",
-		figure.Axis{Label: "correct digits", Whole: true, Include: []figure.Value{figure.Of(0)}}, coefficientsUntil)
+		digitsAxis, coefficientsUntil)
 	f.Series = t.routeMarkers(figure.LineMarkers, func(p verify.PointError) verify.Number {
 		if p.RelError == 0 {
 			return undefined

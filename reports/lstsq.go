@@ -161,7 +161,7 @@ func (f fit) full() []table {
 func (f fit) figures() []figure.Figure {
 	digits := figure.Figure{
 		Name: "digits", Title: "Correct digits of each coefficient", Caption: "Higher is better. The dotted line is at " + correctDigits(f.TrustDigits) + ".",
-		X: figure.Axis{Label: "coefficient", Whole: true}, Y: figure.Axis{Label: "correct digits", Whole: true, Include: []figure.Value{figure.Of(0)}},
+		X: figure.Axis{Label: "coefficient", Whole: true}, Y: digitsAxis,
 		Rules: []figure.Rule{{At: measured(f.TrustDigits)}},
 	}
 	style := figure.Bars

@@ -44,7 +44,7 @@ func rough(x verify.Number) string {
 	case size == 0 || size >= 0.01 && size < 10:
 		return formatNumber(x, 'g', 2)
 	}
-	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(formatNumber(x, 'e', 1))
+	return shortExponent(formatNumber(x, 'e', 1))
 }
 
 // digitsOf is the number of correct digits that a relative error leaves.
@@ -61,8 +61,21 @@ func digitsText(digits verify.Number) string {
 	if math.IsInf(float64(digits), 1) {
 		return "all"
 	}
-	return formatNumber(verify.Number(math.Floor(float64(digits)*10)/10), 'f', 1)
+	return formatNumber(tenthsBelow(digits), 'f', 1)
 }
+
+func tenthsBelow(x verify.Number) verify.Number { return verify.Number(math.Floor(float64(x)*10) / 10) }
+
+func correctDigits(digits verify.Number) string {
+	if digits == 1 {
+		return "1 correct digit"
+	}
+	return exact(digits) + " correct digits"
+}
+
+func threeDigits(x verify.Number) string { return shortExponent(formatNumber(x, 'g', 3)) }
+
+var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace
 
 // digitsCell shows correct digits, marked if there are fewer than trusted.
 func digitsCell(digits, trusted verify.Number) cell {

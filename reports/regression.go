@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/truedigits/truedigits/verify"
 )
@@ -53,14 +52,3 @@ func positiveSettings(settings map[string]verify.Number) (phrases []string) {
 	}
 	return phrases
 }
-
-func correctDigits(digits verify.Number) string {
-	if digits == 1 {
-		return "1 correct digit"
-	}
-	return exact(digits) + " correct digits"
-}
-
-func threeDigits(x verify.Number) string { return shortExponent(formatNumber(x, 'g', 3)) }
-
-var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace

@@ -8,7 +8,10 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-var indexAxis = figure.Axis{Label: "index", Whole: true}
+var (
+	indexAxis  = figure.Axis{Label: "index", Whole: true}
+	digitsAxis = figure.Axis{Label: "correct digits", Whole: true, Include: []figure.Value{figure.Of(0)}}
+)
 
 func (s spectrum) figures() []figure.Figure {
 	if !s.Reference.Certified {
@@ -99,13 +102,13 @@ func (s spectrum) trustRule(at figure.Value) figure.Rule {
 	if !s.TrustDigits.Defined() {
 		return figure.Rule{}
 	}
-	return figure.Rule{Label: s.trustedDigits(), At: at}
+	return figure.Rule{Label: correctDigits(s.TrustDigits), At: at}
 }
 
 func (s spectrum) digitsFigure() figure.Figure {
 	f := figure.Figure{
 		Name: "digits", Title: "Correct digits of the values",
-		X: indexAxis, Y: figure.Axis{Label: "correct digits", Whole: true, Include: []figure.Value{figure.Of(0)}},
+		X: indexAxis, Y: digitsAxis,
 		Caption: "Higher is better. Markers are measured, and the dashed curve of the same colour is Martin's prediction, " +
 			"an estimate and not a bound. Markers far below their curve show a loss that the prediction does not explain.",
 		Rules: []figure.Rule{s.trustRule(figure.Of(s.TrustDigits))},

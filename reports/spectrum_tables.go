@@ -11,7 +11,7 @@ import (
 func (s spectrum) summary() table {
 	t := table{
 		title: "Routes",
-		legend: "Trusted: the leading values, or values with their vectors, that have " + s.trustedDigits() + ". " +
+		legend: "Trusted: the leading values, or values with their vectors, that have " + correctDigits(s.TrustDigits) + ". " +
 			"First wrong: the first value more than 10% off, and the first vector whose cosine to the true one is below 0.9. " +
 			"Error in ε: the backward error, in units of ε‖A‖, and the vectors' loss of orthogonality; both stay small in a stable route.",
 		columns: []column{

@@ -10,13 +10,6 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-func (s spectrum) trustedDigits() string {
-	if s.TrustDigits == 1 {
-		return "1 correct digit"
-	}
-	return exact(s.TrustDigits) + " correct digits"
-}
-
 func (s spectrum) verdict() []note {
 	if !s.Reference.Certified {
 		return nil
@@ -52,7 +45,7 @@ func (s spectrum) trust() note {
 	if whole {
 		return note{text: "All trusted. Fewest correct digits of any value or vector: " + strings.Join(fewest, ", ") + ".", tone: good}
 	}
-	return note{text: fmt.Sprintf("Leading components (of %d) with %s: %s.", n, s.trustedDigits(), strings.Join(counts, ", "))}
+	return note{text: fmt.Sprintf("Leading components (of %d) with %s: %s.", n, correctDigits(s.TrustDigits), strings.Join(counts, ", "))}
 }
 
 func fewestDigits(r verify.SpectrumRoute) verify.Number {
@@ -289,7 +282,7 @@ func (s spectrum) rounding() string {
 	}
 	last := len(r.Exact) - 1
 	if r.TrustedValues > last {
-		return fmt.Sprintf("Storing it in %s keeps at least %s of every value.", s.Precision, s.trustedDigits())
+		return fmt.Sprintf("Storing it in %s keeps at least %s of every value.", s.Precision, correctDigits(s.TrustDigits))
 	}
 	// The smallest value moves most; among eigenvalues it need not be the last.
 	worst := r.TrustedValues
@@ -299,7 +292,7 @@ func (s spectrum) rounding() string {
 		}
 	}
 	return fmt.Sprintf("Storing it in %s already leaves only %s with %s, and moves %s%d from %s to %s.",
-		s.Precision, count(r.TrustedValues, "leading value"), s.trustedDigits(), s.symbol(), worst+1,
+		s.Precision, count(r.TrustedValues, "leading value"), correctDigits(s.TrustDigits), s.symbol(), worst+1,
 		truth(r.Exact[worst], 2), truth(at(r.Stored, worst, verify.Enclosure{}), 2))
 }
 

@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,8 +120,6 @@ func studyNumber(x verify.Number) string {
 	}
 	return rough(x)
 }
-
-func tenthsBelow(x verify.Number) verify.Number { return verify.Number(math.Floor(float64(x)*10) / 10) }
 
 func medianText(s study.Spread) string { return studyNumber(s.Median) }
 

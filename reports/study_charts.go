@@ -14,11 +14,10 @@ var studyCharts = map[string][]studyChart{
 func logAxis(label string) figure.Axis { return figure.Axis{Label: label, Log: true} }
 
 var (
-	studyDigitsAxis = figure.Axis{Label: "correct digits", Whole: true, Include: []figure.Value{figure.Of(0)}}
-	ratioAxis       = figure.Axis{Label: "m/n"}
-	widthAxis       = figure.Axis{Label: "number of features m", Whole: true}
-	studyRoutes     = []string{"svd_digits", "gram_digits"}
-	svmRouteDigits  = []string{"kkt_digits", "smo_digits", "smo_cache32_digits"}
+	ratioAxis      = figure.Axis{Label: "m/n"}
+	widthAxis      = figure.Axis{Label: "number of features m", Whole: true}
+	studyRoutes    = []string{"svd_digits", "gram_digits"}
+	svmRouteDigits = []string{"kkt_digits", "smo_digits", "smo_cache32_digits"}
 )
 
 const aboutSVMRoutes = " Higher is better, and 17 stands for exact. kkt is LU on the true support set; SMO stops at 1e-12, or after 100000 steps."
@@ -49,15 +48,15 @@ var martinCharts = []studyChart{
 		caption: "Square roots of the kernel matrix's eigenvalues, as medians over the seeds. The computed ones leave the true ones near √ε.",
 	},
 	{
-		name: "svm", title: "Martin's SVM", table: "hard-margin", x: figure.Axis{Label: "m", Whole: true}, y: studyDigitsAxis,
+		name: "svm", title: "Martin's SVM", table: "hard-margin", x: figure.Axis{Label: "m", Whole: true}, y: digitsAxis,
 		quantities: svmRouteDigits, only: ofKind("original"), style: figure.LineMarkers, medians: true, caption: "Digits of w." + aboutSVMRoutes,
 	},
 	{
-		name: "translated", title: "Martin's SVM, translated", table: "hard-margin", x: figure.Axis{Label: "m", Whole: true}, y: studyDigitsAxis,
+		name: "translated", title: "Martin's SVM, translated", table: "hard-margin", x: figure.Axis{Label: "m", Whole: true}, y: digitsAxis,
 		quantities: svmRouteDigits, only: ofKind("translated"), style: figure.LineMarkers, caption: "Digits of w, which the translation does not change." + aboutSVMRoutes,
 	},
 	{
-		name: "soft", title: "The soft margin", table: "soft-margin", x: logAxis("C"), y: studyDigitsAxis,
+		name: "soft", title: "The soft margin", table: "soft-margin", x: logAxis("C"), y: digitsAxis,
 		quantities: []string{"kkt_digits", "smo_cache32_digits"}, style: figure.LineMarkers, caption: "Digits of w, for points near the origin and shifted by 1e4." + aboutSVMRoutes,
 	},
 }
@@ -88,7 +87,7 @@ var deteriorationCharts = []studyChart{
 	},
 	envelopeChart("4", "relu"), envelopeChart("5", "indicator"),
 	{
-		name: "digits", title: "Correct digits along the path at m = n", table: "routes", x: logAxis("time t"), y: studyDigitsAxis,
+		name: "digits", title: "Correct digits along the path at m = n", table: "routes", x: logAxis("time t"), y: digitsAxis,
 		quantities: studyRoutes, caption: "Digits of the coefficients in float64. Higher is better.",
 	},
 }
@@ -108,7 +107,7 @@ var mnistCharts = []studyChart{
 		quantities: []string{"test_mse"}, rules: []figure.Rule{{Label: "0.05", At: figure.Of(0.05)}}, caption: "Lower is better.",
 	},
 	{
-		name: "digits", title: "Correct digits along the path at m = n", table: "descent", x: logAxis("steps"), y: studyDigitsAxis,
+		name: "digits", title: "Correct digits along the path at m = n", table: "descent", x: logAxis("steps"), y: digitsAxis,
 		quantities: studyRoutes, caption: "Digits of the coefficients in float64. Higher is better.",
 	},
 }
@@ -125,14 +124,14 @@ var kernelCharts = []studyChart{
 		caption: "With twice the samples of Figure 6. The dashed curve is Marchenko and Pastur's edge with one fitted constant; at m = n it is 0.",
 	},
 	{
-		name: "digits", title: "Correct digits of the singular values at m = n", table: "routes", x: indexAxis, y: studyDigitsAxis,
+		name: "digits", title: "Correct digits of the singular values at m = n", table: "routes", x: indexAxis, y: digitsAxis,
 		quantities: studyRoutes, caption: "In float64. Higher is better.",
 	},
 }
 
 var sweepCharts = []studyChart{
 	{
-		name: "digits", title: "Correct digits of the minimum-norm solution", table: "sweep", x: ratioAxis, y: studyDigitsAxis,
+		name: "digits", title: "Correct digits of the minimum-norm solution", table: "sweep", x: ratioAxis, y: digitsAxis,
 		quantities: studyRoutes, style: figure.LineMarkers, caption: "Higher is better. The routes cut off small singular values as numpy.linalg.lstsq does.",
 	},
 	{

@@ -86,7 +86,7 @@ func (s svm) figures() []figure.Figure {
 		X: figure.Axis{Label: "points, from the largest true α down", Whole: true}, Y: figure.Axis{Label: "α", Log: true},
 		Caption: "A route is right where its markers lie on the line of the true values. " +
 			"A marker at 0 under the line is a support vector lost, and one above the line's run at 0 is one gained.",
-		Series: []figure.Series{{Name: "true", Points: byIndex(picked(s.Reference.Alpha, order), plotted)}},
+		Series: []figure.Series{{Name: "true", Points: byIndex(pick(s.Reference.Alpha, order), plotted)}},
 	}
 	if s.Reference.AlphaUnique != verify.Unique {
 		alphas.Caption += " Here the line is one optimum and there may be others, so a route can be off it and still be right."
@@ -101,10 +101,10 @@ func (s svm) figures() []figure.Figure {
 	}
 	for i, r := range s.answered {
 		series := figure.Series{Name: r.Name, Style: figure.Markers, Color: figure.Color(i + 1)}
-		series.Points = byIndex(picked(r.Answer.Alpha, order), measured)
+		series.Points = byIndex(pick(r.Answer.Alpha, order), measured)
 		alphas.Series = append(alphas.Series, series)
 		if len(r.Answer.AlphaErrors) == len(order) {
-			series.Points = slices.DeleteFunc(byIndex(picked(r.Answer.AlphaErrors, order), measured), func(p figure.Point) bool { return p.Y == figure.Of(0) })
+			series.Points = slices.DeleteFunc(byIndex(pick(r.Answer.AlphaErrors, order), measured), func(p figure.Point) bool { return p.Y == figure.Of(0) })
 			errs.Series = append(errs.Series, series)
 		}
 	}
@@ -122,12 +122,4 @@ func (s svm) bySize() []int {
 		sizes[i] = e.mid.log10()
 	}
 	return slices.SortedStableFunc(slices.Values(upTo(len(sizes))), func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
-}
-
-func picked[T any](items []T, indices []int) []T {
-	list := make([]T, len(indices))
-	for k, i := range indices {
-		list[k] = items[i]
-	}
-	return list
 }

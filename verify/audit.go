@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -120,6 +121,14 @@ func firstNonFinite(a *mat.Dense) (i, j int, found bool) {
 
 // isRounded reports whether Dense is only a rounding of the problem.
 func (d Data) isRounded() bool { return d.UseExact && d.Exact != nil }
+
+// entry returns entry (i, j) of the problem, which must not be changed.
+func (d Data) entry(i, j int) *big.Rat {
+	if d.isRounded() {
+		return d.Exact[i*d.RawMatrix().Cols+j]
+	}
+	return new(big.Rat).SetFloat64(d.At(i, j))
+}
 
 // problem returns the matrix that the reference is about.
 func (d Data) problem() (exact.Matrix, error) {

@@ -26,12 +26,8 @@ type kernelPoint struct {
 func kernelPointOf(d Data, i int) kernelPoint {
 	var p kernelPoint
 	var line strings.Builder
-	row := d.RawRowView(i)
-	for j, value := range row {
-		x := new(big.Rat).SetFloat64(value)
-		if d.isRounded() {
-			x = d.Exact[i*len(row)+j]
-		}
+	for j := range d.RawMatrix().Cols {
+		x := d.entry(i, j)
 		if p.entries = append(p.entries, x); x.Sign() != 0 {
 			p.multiple = cmp.Or(p.multiple, x)
 			fmt.Fprint(&line, j, ":", new(big.Rat).Quo(x, p.multiple), " ")

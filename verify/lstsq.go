@@ -158,10 +158,7 @@ func powersOf(x Data, degree int) Data {
 	rows, _ := x.Dims()
 	powers := Data{Dense: mat.NewDense(rows, degree, nil), Exact: make([]*big.Rat, 0, rows*degree), UseExact: true}
 	for i := range rows {
-		base := new(big.Rat).SetFloat64(x.At(i, 0))
-		if x.isRounded() {
-			base = x.Exact[i]
-		}
+		base := x.entry(i, 0)
 		rounded, power := 1.0, big.NewRat(1, 1)
 		for k := range degree {
 			// Powers of a fraction in lowest terms stay so, and setting them in place saves a GCD.

@@ -110,10 +110,11 @@ func solveByQR(_ context.Context, s *machineFit, _ float64) (*mat.Dense, error) 
 	rows, cols := x.Dims()
 	b := mat.NewDense(max(rows, cols), 1, nil)
 	b.Copy(y)
-	work := []float64{0}
-	lapack64.Gels(blas.NoTrans, x.RawMatrix(), b.RawMatrix(), work, -1)
-	work = make([]float64, int(work[0]))
-	if !lapack64.Gels(blas.NoTrans, x.RawMatrix(), b.RawMatrix(), work, len(work)) {
+	var solved bool
+	route.WithWork(func(work []float64, size int) {
+		solved = lapack64.Gels(blas.NoTrans, x.RawMatrix(), b.RawMatrix(), work, size)
+	})
+	if !solved {
 		return nil, errors.New("the triangular factor is singular")
 	}
 	return b.Slice(0, cols, 0, 1).(*mat.Dense), nil

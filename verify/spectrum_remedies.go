@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/verify/internal/route"
 	"github.com/truedigits/truedigits/verify/internal/truth"
@@ -27,27 +25,27 @@ type change struct {
 
 // tryRemedies measures other ways, if some route lost components.
 func (a *spectralAudit) tryRemedies(ctx context.Context) {
-	routes, all := a.found.Routes, len(a.truth.Values)
-	lost := func(r SpectrumRoute) bool { return r.Error != "" || r.TrustedComponents < len(r.Values) }
-	changes := []change(nil)
+	all, indefinite := len(a.truth.Values), a.found.Reference.Definiteness == "indefinite"
+	lost := slices.ContainsFunc(a.found.Routes, func(r SpectrumRoute) bool { return r.Error != "" || r.TrustedComponents < len(r.Values) })
+	if !lost && !indefinite {
+		return
+	}
+	var changes []change
 	if a.changes != nil {
 		changes = a.changes(a.found)
 	}
-	if !slices.ContainsFunc(routes, lost) && a.found.Reference.Definiteness != "indefinite" {
-		return
-	}
 	solved := false // by a way that was already tried, so that slow ones are not needed
 	for _, c := range a.candidateChanges(changes) {
-		if ctx.Err() != nil || solved && (c.route.slow || c.source != nil) && a.found.Reference.Definiteness != "indefinite" {
+		if ctx.Err() != nil || solved && (c.route.slow || c.source != nil) && !indefinite {
 			continue
 		}
-		if remedy, ok := a.try(ctx, c); ok && (slices.ContainsFunc(routes, lost) || c.source != nil) {
+		if remedy, ok := a.try(ctx, c); ok && (lost || c.source != nil) {
 			a.found.Remedies = append(a.found.Remedies, remedy)
 			solved = solved || !remedy.ChangesProblem && remedy.TrustedComponents == all
 			a.shiftBlame(c, remedy)
 		}
 	}
-	if !solved && slices.ContainsFunc(routes, lost) && ctx.Err() == nil {
+	if !solved && lost && ctx.Err() == nil {
 		a.tryReference(ctx)
 	}
 }
@@ -127,7 +125,7 @@ func (a *spectralAudit) tryReference(ctx context.Context) {
 	for _, v := range t.Values[:count] {
 		d.Values = append(d.Values, v.Float64())
 	}
-	if !route.Finite(mat.NewDense(1, count, d.Values)) {
+	if !allFinite(d.Values) {
 		return
 	}
 	// Rounding leaves a proved unit vector its digits; a value may leave float64's range.

@@ -19,7 +19,7 @@ import (
 // resultAttempt checks the shapes of the result, for a rows×cols problem.
 func (a *spectralAudit) resultAttempt(rows, cols int) (attempt, error) {
 	r := a.options.Result
-	result := attempt{name: "result", algorithm: "computed elsewhere", precision: cmp.Or(r.Precision, Float64)}
+	result := attempt{name: resultRoute, algorithm: "computed elsewhere", precision: cmp.Or(r.Precision, Float64)}
 	count := len(r.Values)
 	switch {
 	case !slices.Contains([]Precision{Float64, Float32, Float16}, result.precision):

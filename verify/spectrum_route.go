@@ -25,7 +25,7 @@ func (a *spectralAudit) report(ctx context.Context, m *measurement, steps *stepS
 	r.TrustedValues, r.TrustedComponents = m.trusted(a.options.TrustDigits)
 	for j, value := range m.Values {
 		c := a.component(m, j)
-		if m.name != "result" {
+		if m.name != resultRoute {
 			moved := steps.stepErrors(k, j, m.Decomposition, m.truth.Values[j])
 			for step, field := range []*Number{&c.InputError, &c.FormingError, &c.SolverError} {
 				*field = numberOf(moved[step].Div(m.truth.Values[j], errorBits).Abs())
@@ -41,10 +41,10 @@ func (a *spectralAudit) report(ctx context.Context, m *measurement, steps *stepS
 	}
 	r.BackwardError, r.Orthogonality = m.estimateStability(ctx)
 	r.Blame = a.blame(m, r)
-	if r.Blame != BlameNone && m.name != "result" {
+	if r.Blame != BlameNone && m.name != resultRoute {
 		r.Cause = steps.cause(k, m, r, a.options.TrustDigits)
 	}
-	if m.name == "result" {
+	if m.name == resultRoute {
 		r.NotChecked = a.notChecked(m)
 	}
 	return r

@@ -116,7 +116,7 @@ func (a *svmAudit) preparation() func(Data) (Data, error) {
 	return func(d Data) (Data, error) {
 		prepared := Data{Dense: &mat.Dense{}, Columns: d.Columns, UseExact: d.UseExact}
 		prepared.Apply(func(_, j int, x float64) float64 { return (x - shifts[j]) / scales[j] }, d.Dense)
-		if _, _, overflow := firstNonFinite(mat.NewDense(1, cols, scales)); overflow {
+		if !allFinite(scales) {
 			return d, errors.New("standardising the features overflows")
 		}
 		if _, j, overflow := firstNonFinite(prepared.Dense); overflow {

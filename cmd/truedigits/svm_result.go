@@ -67,7 +67,7 @@ func svmResult(vectors map[string][]float64, precision verify.Precision) (*verif
 
 // readLIBSVM fails with svmmodel.ErrNotModel if path is some other kind of --result.
 func (s *svmAudit) readLIBSVM(ctx context.Context, c *call, path string, rows, cols int) error {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // a pipe could not be read again
+	if !canReadAgain(path) {
 		return svmmodel.ErrNotModel
 	}
 	file, err := os.Open(path)

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 
 	"github.com/truedigits/truedigits/verify"
+	"github.com/truedigits/truedigits/verify/internal/crew"
 )
 
 // Store keeps the finished cells of one plan. Its methods may be called from several
@@ -81,21 +81,13 @@ func complete(ctx context.Context, cells []cell, o Options) error {
 		}
 	}
 	unproved := make([]error, len(missing))
-	slots := make(chan struct{}, max(o.Jobs, 1))
-	var running sync.WaitGroup
-	var panicked atomic.Pointer[any] // raised again here, where the caller can recover it
+	running := crew.Group{OnPanic: func() { stop(nil) }}
+	running.SetLimit(max(o.Jobs, 1))
 	for i, c := range missing {
-		if slots <- struct{}{}; ctx.Err() != nil {
-			break
-		}
-		running.Go(func() {
-			defer func() {
-				if p := recover(); p != nil {
-					panicked.Store(&p)
-					stop(nil)
-				}
-				<-slots
-			}()
+		running.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			progress := work.follow(fmt.Sprintf("%d/%d %v", len(cells)-len(missing)+i+1, len(cells), c), c.cost)
 			if err := c.compute(ctx, o.Store, progress); errors.Is(err, verify.ErrNotProved) {
 				unproved[i] = err
@@ -103,11 +95,10 @@ func complete(ctx context.Context, cells []cell, o Options) error {
 				stop(err)
 			}
 			progress("", 1)
+			return nil
 		})
 	}
-	if running.Wait(); panicked.Load() != nil {
-		panic(*panicked.Load())
-	}
+	_ = running.Wait() // the context's cause says more
 	return cmp.Or(context.Cause(ctx), cmp.Or(unproved...))
 }
 

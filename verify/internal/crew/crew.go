@@ -12,6 +12,8 @@ import (
 // Group is an errgroup.Group that hands on panics.
 type Group struct {
 	errgroup.Group
+	// OnPanic, if not nil, is called at once, so that the other work can stop.
+	OnPanic  func()
 	panicked atomic.Pointer[any]
 }
 
@@ -20,7 +22,9 @@ func (g *Group) Go(work func() error) {
 	g.Group.Go(func() error {
 		defer func() {
 			if p := recover(); p != nil {
-				g.panicked.Store(&p)
+				if g.panicked.Store(&p); g.OnPanic != nil {
+					g.OnPanic()
+				}
 			}
 		}()
 		return work()

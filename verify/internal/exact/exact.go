@@ -66,10 +66,15 @@ func (m Matrix) Centered(ctx context.Context) Matrix {
 func CenteredTimesRows(ctx context.Context, x *linalg.Matrix) *linalg.Matrix {
 	rows, _ := x.Dims()
 	mid, n := x.Mid(), precision.FromInt64(int64(rows))
-	ones := linalg.Identity(1).Pick(make([]int, rows))
-	sums := linalg.Mul(ctx, ones.T(), mid, linalg.Exact)
+	sums := ColumnSums(ctx, mid)
 	centered := linalg.Sub(mid.ScaleRows([]precision.Ball{n}, linalg.Exact), sums.Pick(make([]int, rows)))
 	return centered.Widen(x.Radius().Mul(n.MaxAbs())) // centring is a projection
+}
+
+// ColumnSums adds up the rows of m with no rounding.
+func ColumnSums(ctx context.Context, m *linalg.Matrix) *linalg.Matrix {
+	rows, _ := m.Dims()
+	return linalg.Mul(ctx, linalg.Identity(1).Pick(make([]int, rows)).T(), m, linalg.Exact)
 }
 
 // Times returns n·m with no rounding.

@@ -68,18 +68,18 @@ func factorPivoted(x *mat.Dense) pivotedQR {
 	for j := range qr.pivots {
 		qr.pivots[j] = -1 // free to move
 	}
-	withWork(func(work []float64, size int) { lapack64.Geqp3(qr.packed.RawMatrix(), qr.pivots, qr.tau, work, size) })
+	WithWork(func(work []float64, size int) { lapack64.Geqp3(qr.packed.RawMatrix(), qr.pivots, qr.tau, work, size) })
 	return qr
 }
 
 func (qr pivotedQR) applyQ(x *mat.Dense) {
-	withWork(func(work []float64, size int) {
+	WithWork(func(work []float64, size int) {
 		lapack64.Ormqr(blas.Left, blas.NoTrans, qr.packed.RawMatrix(), qr.tau, x.RawMatrix(), work, size)
 	})
 }
 
-// withWork asks a LAPACK routine for its workspace, and then runs it.
-func withWork(routine func(work []float64, size int)) {
+// WithWork asks a LAPACK routine for its workspace, and then runs it.
+func WithWork(routine func(work []float64, size int)) {
 	query := []float64{0}
 	routine(query, -1)
 	routine(make([]float64, int(query[0])), int(query[0]))

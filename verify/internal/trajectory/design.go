@@ -92,15 +92,9 @@ func accumulate(sum, term *linalg.Matrix) *linalg.Matrix {
 // dot encloses the dot product of two columns.
 func dot(x, y *linalg.Matrix) precision.Ball { return linalg.RowDots(x.T(), y.T())[0] }
 
-// columnSums adds up the rows of m's numerators.
-func columnSums(ctx context.Context, m exact.Matrix) *linalg.Matrix {
-	rows, _ := m.Numerators.Dims()
-	return linalg.Mul(ctx, linalg.Identity(1).Pick(make([]int, rows)).T(), m.Numerators, linalg.Exact)
-}
-
 // Means encloses the mean of each column of m, as a row.
 func Means(ctx context.Context, m exact.Matrix, bits int) *linalg.Matrix {
 	rows, _ := m.Numerators.Dims()
 	scale := reciprocal(new(big.Int).Mul(m.Denominator, big.NewInt(int64(rows))), uint(bits))
-	return columnSums(ctx, m).ScaleRows([]precision.Ball{scale}, linalg.Exact)
+	return exact.ColumnSums(ctx, m.Numerators).ScaleRows([]precision.Ball{scale}, linalg.Exact)
 }

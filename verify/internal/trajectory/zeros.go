@@ -55,7 +55,7 @@ func (m *Modes) ZeroCoefficients(ctx context.Context, ridge *big.Rat, indices []
 
 // ZeroIntercept tests whether ȳ = x̄·a at the path's end, for the modes of x.Centered and y.Centered.
 func (m *Modes) ZeroIntercept(ctx context.Context, ridge *big.Rat, x, y exact.Matrix) Zeroness {
-	return m.satisfies(ctx, ridge, columnSums(ctx, x), columnSums(ctx, y))
+	return m.satisfies(ctx, ridge, exact.ColumnSums(ctx, x.Numerators), exact.ColumnSums(ctx, y.Numerators))
 }
 
 // satisfies tests whether left·a = right, where a is the end in the units of the numerators.

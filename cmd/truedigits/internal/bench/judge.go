@@ -72,7 +72,7 @@ func agreeingDigits(value, enclosure precision.Ball) float64 {
 		return 0
 	}
 	prec := max(value.Mid().Prec(), enclosure.Mid().Prec()) + 64
-	return max(0, -value.Sub(enclosure, prec).MaxAbs().Div(enclosure.MinAbs()).Log10())
+	return precision.CorrectDigits(value.Sub(enclosure, prec).MaxAbs().Div(enclosure.MinAbs()), math.Inf(1))
 }
 
 // exponent fits y = c·nᵖ by least squares on the logarithms, and returns p.
