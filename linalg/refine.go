@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
-	"github.com/truedigits/truedigits/linalg/internal/parallel"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 const (
@@ -190,32 +190,20 @@ const guessBits = 58
 // The entries of a must be at most about 1.
 func approxEigenvectors(ctx context.Context, a *mat.SymDense) *fixed.Matrix {
 	n := a.SymmetricDim()
-	found := make(chan *fixed.Matrix, 1)
-	go func() { // gonum cannot be interrupted, only left behind
-		defer func() {
-			if recover() != nil {
-				found <- nil
-			}
-		}()
+	v, _ := parallel.Start(ctx, func() (*fixed.Matrix, error) {
 		var eigen mat.EigenSym
 		var q mat.Dense
 		if eigen.Factorize(a, true) {
 			eigen.VectorsTo(&q)
 		}
 		if q.IsEmpty() || math.IsNaN(mat.Sum(&q)) {
-			found <- nil
-			return
+			return nil, nil
 		}
 		falling := make([]int, n)
 		for j := range falling {
 			falling[j] = n - 1 - j
 		}
-		found <- FromFloats(q.T(), guessBits).mid.Rows(falling)
-	}()
-	select {
-	case v := <-found:
-		return v
-	case <-ctx.Done():
-		return nil
-	}
+		return FromFloats(q.T(), guessBits).mid.Rows(falling), nil
+	})()
+	return v
 }

@@ -4,7 +4,6 @@ package verify
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -149,31 +148,4 @@ func (d Data) source() (linalg.Source, error) {
 		return linalg.Source{}, err
 	}
 	return m.Source(), nil
-}
-
-// inBackground starts work that cannot be interrupted, such as a gonum
-// factorisation, and returns a function that waits for it or for ctx. A panic in
-// the work comes back as an error.
-func inBackground[T any](ctx context.Context, work func() (T, error)) (wait func() (T, error)) {
-	var result T
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer func() {
-			if p := recover(); p != nil {
-				err = fmt.Errorf("it broke down: %v", p)
-			}
-		}()
-		result, err = work()
-	}()
-	return func() (T, error) {
-		select {
-		case <-done:
-			return result, err
-		case <-ctx.Done():
-			var none T
-			return none, ctx.Err()
-		}
-	}
 }

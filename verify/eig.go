@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/route"
 	"github.com/truedigits/truedigits/verify/internal/truth"
@@ -68,7 +69,7 @@ func nearlySemidefinite(ctx context.Context, a *mat.Dense, values []precision.Ba
 		}
 		scaled.SetSym(i, i, scaled.At(i, i)+formingSlack(n, epsilon))
 	}
-	definite, _ := inBackground(ctx, func() (bool, error) {
+	definite, _ := parallel.Start(ctx, func() (bool, error) {
 		_, ok := lapack64.Potrf(scaled.RawSymmetric())
 		return ok, nil
 	})()

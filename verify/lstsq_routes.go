@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/verify/internal/route"
 )
 
@@ -77,7 +78,7 @@ func (r fitRoute) run(ctx context.Context, s *machineFit, rcond float64) ([]floa
 	if !route.Finite(s.x) || !route.Finite(s.y) {
 		return nil, fmt.Errorf("the data overflow %s", s.precision)
 	}
-	column, err := inBackground(ctx, func() (*mat.Dense, error) { return r.solve(ctx, s, rcond) })()
+	column, err := parallel.Start(ctx, func() (*mat.Dense, error) { return r.solve(ctx, s, rcond) })()
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/route"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
@@ -83,7 +84,7 @@ func newMachineSystem(ctx context.Context, x, y *mat.Dense, p Precision) *machin
 	s.x, s.y = s.Round(x), s.Round(y)
 	shared := func(decompose func(*mat.Dense) (*route.Decomposition, error)) func() (*route.Decomposition, error) {
 		return sync.OnceValues(func() (*route.Decomposition, error) {
-			return inBackground(ctx, func() (*route.Decomposition, error) { return decompose(s.x) })()
+			return parallel.Start(ctx, func() (*route.Decomposition, error) { return decompose(s.x) })()
 		})
 	}
 	s.svd, s.gram = shared(s.SVD), shared(s.Gram)
@@ -120,7 +121,7 @@ func firstGuess(ctx context.Context, s *trajectory.System, machine *machineSyste
 		}
 	}
 	gram := mat.DenseCopyOf(s.ApproxGram())
-	d, err := inBackground(ctx, func() (*route.Decomposition, error) { return route.Format{}.Eigen(gram) })()
+	d, err := parallel.Start(ctx, func() (*route.Decomposition, error) { return route.Format{}.Eigen(gram) })()
 	if err != nil {
 		return nil, 0
 	}

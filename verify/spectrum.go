@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
-	"github.com/truedigits/truedigits/verify/internal/crew"
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/verify/internal/route"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
@@ -64,7 +64,7 @@ func (r spectralRoute) start(ctx context.Context, d Data, p Precision) attempt {
 	if p == Float32 {
 		a.algorithm += "; in float32, but factored in float64 and rounded, as NumPy does"
 	}
-	a.wait = inBackground(ctx, func() (*route.Decomposition, error) {
+	a.wait = parallel.Start(ctx, func() (*route.Decomposition, error) {
 		format := route.Format{Float32: p == Float32}
 		x := format.Round(d.Dense)
 		if !route.Finite(x) {
@@ -100,7 +100,7 @@ func (p spectralProblem) run(ctx context.Context, o SpectrumOptions, found *Spec
 
 	// The exact spectra of the steps of each route need no reference, so they
 	// fill the cores while it is proved.
-	var work crew.Group
+	var work parallel.Group
 	if source.Rows*source.Cols > 1<<22 {
 		work.SetLimit(1) // memory matters more
 	}

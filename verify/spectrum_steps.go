@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/crew"
 	"github.com/truedigits/truedigits/verify/internal/route"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
@@ -26,7 +26,7 @@ type stepSpectra struct {
 }
 
 // traceSteps adds the work of finding the steps' spectra to a group.
-func (a *spectralAudit) traceSteps(ctx context.Context, work *crew.Group) *stepSpectra {
+func (a *spectralAudit) traceSteps(ctx context.Context, work *parallel.Group) *stepSpectra {
 	steps := &stepSpectra{formed: make([][]precision.Ball, len(a.attempts))}
 	spectrumOf := func(d Data) []precision.Ball {
 		source, err := a.source(ctx, d)

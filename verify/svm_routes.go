@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 	"github.com/truedigits/truedigits/verify/internal/svm"
@@ -29,7 +30,7 @@ var svmAlgorithms = map[string]string{
 // startRoutes starts the routes that do not need the reference.
 func (a *svmAudit) startRoutes(ctx context.Context) {
 	single := a.Precision == Float32
-	a.machineKernel = inBackground(ctx, func() (*mat.Dense, error) {
+	a.machineKernel = parallel.Start(ctx, func() (*mat.Dense, error) {
 		k := a.problem.Kernel.Floats(ctx, a.data.Dense, nil, kernel.Arithmetic{Float32: single, Expanded: true})
 		if _, _, found := firstNonFinite(k); found {
 			return nil, errors.New("the kernel matrix overflowed")
@@ -42,7 +43,7 @@ func (a *svmAudit) startRoutes(ctx context.Context) {
 			continue
 		}
 		settings := svm.SMOSettings{Float32: single, Cache32: name == routeSMOCache32, Tolerance: a.Tolerance, MaxIterations: a.MaxIterations}
-		a.smoRuns[name] = inBackground(ctx, func() (runs [2]svm.Run, err error) {
+		a.smoRuns[name] = parallel.Start(ctx, func() (runs [2]svm.Run, err error) {
 			k, err := a.machineKernel()
 			if err == nil {
 				runs[0], runs[1], err = svm.SMO(ctx, k, a.problem.Y, a.problem.Cost(), settings)
@@ -69,7 +70,7 @@ func (a *svmAudit) answer(ctx context.Context, route *SVMRoute, reference *svm.R
 		if reference == nil {
 			return svm.Model{}, nil, errors.New("it needs the true support set")
 		}
-		m, err := inBackground(ctx, func() (svm.Model, error) {
+		m, err := parallel.Start(ctx, func() (svm.Model, error) {
 			k, err := a.machineKernel()
 			if err != nil {
 				return svm.Model{}, err

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/verify"
-	"github.com/truedigits/truedigits/verify/internal/crew"
 )
 
 // Store keeps the finished cells of one plan. Its methods may be called from several
@@ -81,7 +81,7 @@ func complete(ctx context.Context, cells []cell, o Options) error {
 		}
 	}
 	unproved := make([]error, len(missing))
-	running := crew.Group{OnPanic: func() { stop(nil) }}
+	running := parallel.Group{OnPanic: func() { stop(nil) }}
 	running.SetLimit(max(o.Jobs, 1))
 	for i, c := range missing {
 		running.Go(func() error {

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"math/bits"
 
-	"github.com/truedigits/truedigits/linalg/internal/parallel"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // Round returns m rounded to the unit, with no trailing zeros stored.

@@ -11,7 +11,7 @@ import (
 	"math/bits"
 	"sync"
 
-	"github.com/truedigits/truedigits/linalg/internal/parallel"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // Exact is a unit so small that nothing is rounded.

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"sync"
 
-	"github.com/truedigits/truedigits/linalg/internal/parallel"
 	"github.com/truedigits/truedigits/linalg/internal/tile"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // The product follows Ozaki's second scheme. Entries are cut into 21-bit slices

@@ -6,8 +6,8 @@ import (
 	"math/big"
 	"sync"
 
-	"github.com/truedigits/truedigits/linalg/internal/parallel"
 	"github.com/truedigits/truedigits/linalg/internal/tile"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // residues holds rows of a matrix modulo each prime of a basis. The rows are cut

@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
-	"github.com/truedigits/truedigits/linalg/internal/parallel"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // maxWork is the most multiply-adds that a proof by Hadamard's bound may take.

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/truedigits/truedigits/verify/internal/crew"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // Arithmetic says how a kernel is evaluated in machine precision.
@@ -43,7 +43,7 @@ func floats[T float](ctx context.Context, k Kernel, x, z *mat.Dense, expanded bo
 	left, right := points[T](x), points[T](z)
 	m := mat.NewDense(len(left), len(right), nil)
 	entry, diagonal := formula[T](k, expanded), formula[T](k, false)
-	crew.EachRow(len(left), func(i int) {
+	parallel.Each(len(left), 30*len(right), func(i int) {
 		if ctx.Err() != nil {
 			return
 		}

@@ -11,8 +11,8 @@ import (
 	"math/big"
 
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/crew"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 )
 
@@ -89,7 +89,7 @@ func until(ctx context.Context, entry func(i, j int) precision.Ball) func(i, j i
 func symmetric(ctx context.Context, n, bits int, entry func(i, j int) precision.Ball) *linalg.Matrix {
 	entry = until(ctx, entry)
 	lower := make([][]precision.Ball, n)
-	crew.EachRow(n, func(i int) {
+	parallel.Each(n, 1000*n, func(i int) {
 		lower[i] = make([]precision.Ball, i+1)
 		for j := range lower[i] {
 			lower[i][j] = entry(i, j)

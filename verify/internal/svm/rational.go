@@ -7,8 +7,8 @@ import (
 	"math/big"
 
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/crew"
 )
 
 // rationalGram is a matrix of binary fractions over one denominator.
@@ -100,7 +100,7 @@ func solveIntegers(ctx context.Context, rows [][]*big.Int) (numerators []*big.In
 		}
 		rows[c], rows[r] = rows[r], rows[c]
 		top := rows[c]
-		crew.EachRow(n-c-1, func(r int) {
+		parallel.Each(n-c-1, 1000*(n-c), func(r int) {
 			row := rows[c+1+r]
 			var x, y big.Int
 			for j := c + 1; j <= n && ctx.Err() == nil; j++ {

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/crew"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 )
 
@@ -50,7 +50,7 @@ func (k *shifted[T]) column(ctx context.Context, j int) []T {
 		return column
 	}
 	column := slices.Repeat([]T{k.zero}, len(k.shifts))
-	crew.EachRow(len(column), func(i int) {
+	parallel.Each(len(column), 3000, func(i int) {
 		if ctx.Err() == nil {
 			column[i] = k.add(k.entry(j, i), k.add(k.shifts[i], k.shifts[j]))
 		}

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/truedigits/truedigits/verify/internal/crew"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // A Shape is the size of a matrix, and whether to keep its exact entries.
@@ -102,7 +102,7 @@ const pollEvery = 1024
 
 // inParallel splits 0, …, n−1 into one range for each core.
 func inParallel(n int, work func(from, to int) error) error {
-	var group crew.Group
+	var group parallel.Group
 	size := (n-1)/runtime.GOMAXPROCS(0) + 1
 	for from := 0; from < n; from += size {
 		group.Go(func() error { return work(from, min(from+size, n)) })

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/crew"
 )
 
 // Path encloses the coefficients, their norm and the training error at some times.
@@ -41,7 +41,7 @@ func (m *Modes) Path(ctx context.Context, d Dynamics, times []*big.Rat, keep int
 	count := len(times)
 	p := &Path{Norms: make([]precision.Ball, count), TrainErrors: make([]precision.Ball, count), Dropped: make([]precision.Ball, count)}
 	expansions := make([]*linalg.Matrix, count)
-	var group crew.Group
+	var group parallel.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for k, t := range times {
 		group.Go(func() error {
