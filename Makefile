@@ -68,6 +68,11 @@ lint-scripts:
 	mypy --strict --ignore-missing-imports --cache-dir build/mypy $(SCRIPTS)
 	shellcheck $$(git grep -lE '^#!.*(bash|/sh)')
 
+# Writes docs/report.schema.json anew from the types of the findings.
+.PHONY: schema
+schema:
+	$(GO) test ./reports -count 1 -run SchemaIsCurrent -update
+
 dist:
 	GO="$(GO)" .ci/dist "$(VERSION)" $(PLATFORMS)
 

@@ -132,17 +132,18 @@ func TestHTMLInBrowser(t *testing.T) {
 	check := func(t *testing.T, findings verify.Findings) {
 		d, err := documentOf(findings)
 		must(t, err)
-		if len(d.figures) == 0 && d.proof.Certified {
+		if len(d.Figures) == 0 && d.Proof.Certified {
 			t.Error("the report has no figure")
 		}
-		for _, fault := range b.faults(t, report(t, findings, HTML, Options{}), len(d.figures)) {
+		for _, fault := range b.faults(t, report(t, findings, HTML, Options{}), len(d.Figures)) {
 			t.Error(fault)
 		}
 	}
 	eachSaved(t, check)
 	t.Run("awkward-names", func(t *testing.T) { check(t, withAwkwardNames(t, madeUp(5))) })
 	t.Run("spoiled-page", func(t *testing.T) {
-		faults := strings.Join(b.faults(t, `<!doctype html><body style="background:#fff"><img src="missing.png">`, 1), "\n")
+		faults := strings.Join(b.faults(t, `<!doctype html><body style="background:#fff"><img src="missing.png">`, 1),
+			"\n")
 		for _, want := range []string{"0 figures", "request for", "console:", "became markup", "ignores dark mode"} {
 			if !strings.Contains(faults, want) {
 				t.Errorf("%q went unnoticed; found only:\n%s", want, faults)

@@ -8,7 +8,8 @@
 // keeps them as text: markup is escaped, control codes are spelled out, and no
 // CSV cell can be taken for a formula.
 //
-// Inside, each audit turns its findings into a document (document.go), and each
-// format renders a document without knowing of audits. A new audit is one
-// builder, one row in audits.go and one saved report in testdata.
+// Inside, the wording of each audit (internal/wording) turns its findings into a
+// document (internal/doc), and each format (internal/render) writes a document
+// without knowing of audits. A new audit is one package of wording, one row in
+// audits.go and one saved report in testdata.
 package reports

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/truedigits/truedigits/reports/internal/number"
+	"github.com/truedigits/truedigits/reports/internal/words"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -96,11 +98,11 @@ func checkEnclosures(findings verify.Findings) error {
 			return ""
 		}
 		e := v.Interface().(verify.Enclosure)
-		if _, ok := parseDecimal(e.Mid); !ok {
-			return "has the midpoint " + excerpt(e.Mid) + ", which is not a decimal number"
+		if _, ok := number.ParseDecimal(e.Mid); !ok {
+			return "has the midpoint " + words.Excerpt(e.Mid) + ", which is not a decimal number"
 		}
-		if rad, ok := parseDecimal(e.Rad); !ok || rad.mantissa < 0 {
-			return "has the radius " + excerpt(e.Rad) + ", which is not a decimal number of 0 or more"
+		if rad, ok := number.ParseDecimal(e.Rad); !ok || rad.Mantissa < 0 {
+			return "has the radius " + words.Excerpt(e.Rad) + ", which is not a decimal number of 0 or more"
 		}
 		return ""
 	})
@@ -113,7 +115,7 @@ func checkPresent(findings verify.Findings, saved any) error {
 		switch {
 		case saved != nil:
 		case v.Type() == numberType:
-			v.SetFloat(float64(undefined))
+			v.SetFloat(float64(number.Undefined))
 		case required && v.Kind() != reflect.Pointer && v.Kind() != reflect.Slice && v.Kind() != reflect.Map:
 			return "is missing"
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/truedigits/truedigits/reports/internal/words"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -23,7 +24,7 @@ const (
 func ParseImageFormat(name string) (ImageFormat, error) {
 	format := ImageFormat(strings.ToLower(name))
 	if !slices.Contains([]ImageFormat{SVG, PNG, PDF}, format) {
-		return "", fmt.Errorf("unknown format of figures %s: use svg, png or pdf", excerpt(name))
+		return "", fmt.Errorf("unknown format of figures %s: use svg, png or pdf", words.Excerpt(name))
 	}
 	return format, nil
 }
@@ -51,13 +52,13 @@ func Figures(findings verify.Findings, format ImageFormat) ([]Figure, error) {
 	}
 	var figures []Figure
 	taken := map[string]bool{}
-	for _, f := range d.figures {
-		f = f.MapText(printable)
+	for _, f := range d.Figures {
+		f = f.MapText(words.Printable)
 		data, err := f.File(string(format))
 		if err != nil {
 			return nil, fmt.Errorf("drawing %s: %w", f.Title, err)
 		}
-		stem := fileStem(d.head.Audit + "-" + f.Name)
+		stem := fileStem(d.Head.Audit + "-" + f.Name)
 		name := stem
 		for n := 2; taken[name]; n++ {
 			name = fmt.Sprintf("%s-%d", stem, n)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/truedigits/truedigits/reports/internal/number"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -20,9 +21,16 @@ import (
 // from 1 down to 1e-24 and random errors of the predicted sizes.
 func madeUp(n int) *verify.Spectrum {
 	s := &verify.Spectrum{Header: verify.Header{
-		Schema: verify.Schema, Audit: "svd", Precision: verify.Float64, TrustDigits: 3,
-		Input: verify.Input{Name: "graded", Rows: n, Cols: n},
-		Run:   verify.Run{Command: []string{"truedigits", "svd", "graded.csv"}, Version: "v0.1.0", Platform: "linux/amd64"},
+		Schema:      verify.Schema,
+		Audit:       "svd",
+		Precision:   verify.Float64,
+		TrustDigits: 3,
+		Input:       verify.Input{Name: "graded", Rows: n, Cols: n},
+		Run: verify.Run{
+			Command:  []string{"truedigits", "svd", "graded.csv"},
+			Version:  "v0.1.0",
+			Platform: "linux/amd64",
+		},
 	}}
 	s.Reference = verify.SpectrumReference{
 		Proof: verify.Proof{Certified: true, Digits: 30, Bits: 256}, Rank: &n, MaxSin: 1e-32, Log10Condition: 24,
@@ -40,7 +48,13 @@ func madeUp(n int) *verify.Spectrum {
 	return s
 }
 
-func madeUpRoute(name string, values []float64, power float64, blame verify.Blame, cause verify.Cause) verify.SpectrumRoute {
+func madeUpRoute(
+	name string,
+	values []float64,
+	power float64,
+	blame verify.Blame,
+	cause verify.Cause,
+) verify.SpectrumRoute {
 	random := rand.New(rand.NewPCG(1, uint64(power)))
 	r := verify.SpectrumRoute{Name: name, Algorithm: "QR iteration", Precision: verify.Float64,
 		BackwardError: verify.Number(math.Pow(7e7, power-1) * 20), Orthogonality: 12, Blame: blame, Cause: cause}
@@ -50,8 +64,8 @@ func madeUpRoute(name string, values []float64, power float64, blame verify.Blam
 		relative, sin := noise(), min(1, noise())
 		r.Values = append(r.Values, verify.ComponentError{
 			Value: verify.Number(value) * (1 + relative), AbsError: relative * verify.Number(value), RelError: relative,
-			Digits: digitsOf(relative), PredictedRelError: verify.Number(predicted),
-			LeftSin: sin, RightSin: sin * 0.9, Sin: undefined, ClusterSin: sin, ScoreError: undefined,
+			Digits: number.DigitsOf(relative), PredictedRelError: verify.Number(predicted),
+			LeftSin: sin, RightSin: sin * 0.9, Sin: number.Undefined, ClusterSin: sin, ScoreError: number.Undefined,
 			InputError: noise() / 100, FormingError: noise(), SolverError: noise() / 10,
 		})
 		if r.TrustedValues == i && relative <= 1e-3 {
@@ -98,7 +112,10 @@ func savedReports(t testing.TB) map[string]string {
 func read(t testing.TB, text string) verify.Findings {
 	t.Helper()
 	findings, err := Read(strings.NewReader(text))
-	must(t, err)
+	if err != nil {
+		t.Fatalf("%v\n(Older reports lack a new field: make it a verify.Number, a pointer or a slice, or tag it "+
+			"omitempty or omitzero, and let Check accept its absence.)", err)
+	}
 	return findings
 }
 
@@ -118,20 +135,16 @@ const awkwardName = "=1+1;@A1 \x1b[31m\u009b\u202e\x00\xff\r\n</text></svg><img 
 func withAwkwardNames(t testing.TB, findings verify.Findings) verify.Findings {
 	head := findings.Head()
 	audit := head.Audit
-	head.Gates = append(head.Gates, verify.Gate{Name: "top", Limit: 5, Route: "result", Verdict: verify.Fail})
+	head.Gates = append(head.Gates, verify.Gate{Name: "top", Limit: 5, Route: "result", Verdict: verify.Fail, Detail: "short"})
+	head.Input.Read += "by rows"
 	head.Warnings = append(head.Warnings, strings.Repeat("w", 200))
 	head.Run.Command = append(head.Run.Command, strings.Repeat("long'", 40))
 	must(t, walk(findings, nil, func(v reflect.Value, _ any, _ bool) string {
-		if v.Type() == reflect.TypeFor[string]() {
-			if _, number := parseDecimal(v.String()); !number {
+		// Empty text stays empty: it may be a field that the saved report is too old to have.
+		if v.Type() == reflect.TypeFor[string]() && v.String() != "" {
+			if _, isNumber := number.ParseDecimal(v.String()); !isNumber {
 				v.SetString(awkwardName + v.String())
 			}
-		}
-		return ""
-	}))
-	must(t, walk(findings, nil, func(v reflect.Value, _ any, _ bool) string {
-		if v.Type() == enclosureType && v.Field(0).String() == awkwardName { // it was absent
-			v.SetZero()
 		}
 		return ""
 	}))

@@ -3,14 +3,20 @@ package reports
 import (
 	"encoding/csv"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"maps"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/truedigits/truedigits/reports/internal/number"
+	"github.com/truedigits/truedigits/reports/internal/render"
+	"github.com/truedigits/truedigits/reports/internal/wording"
+	"github.com/truedigits/truedigits/reports/internal/words"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -60,7 +66,8 @@ var (
 
 func checkPrintable(t *testing.T, format Format, text string) {
 	t.Helper()
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && unprintable(r) }) {
+	if !utf8.ValidString(text) ||
+		strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && words.Unprintable(r) }) {
 		t.Errorf("%s holds a control code or invalid UTF-8", format)
 	}
 }
@@ -68,8 +75,8 @@ func checkPrintable(t *testing.T, format Format, text string) {
 func checkWidth(t *testing.T, text string) {
 	t.Helper()
 	for line := range strings.SplitSeq(text, "\n") {
-		if width(line) > 80 || slip.MatchString(line) {
-			t.Errorf("line of %d columns, or with a slip of formatting: %s", width(line), line)
+		if render.Width(line) > 80 || slip.MatchString(line) {
+			t.Errorf("line of %d columns, or with a slip of formatting: %s", render.Width(line), line)
 		}
 	}
 }
@@ -79,7 +86,7 @@ func checkCSV(t *testing.T, text string) {
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	must(t, err)
 	for _, field := range slices.Concat(rows...) {
-		if _, number := parseDecimal(field); !number && formula.MatchString(field) {
+		if _, number := number.ParseDecimal(field); !number && formula.MatchString(field) {
 			t.Fatalf("a spreadsheet would run the cell %q", field)
 		}
 	}
@@ -177,19 +184,25 @@ func TestColorChangesOnlyColor(t *testing.T) {
 
 func TestJUnitCountsGates(t *testing.T) {
 	s := madeUp(3)
+	s.Input.Name = "run.2/data.csv"
 	for _, verdict := range []verify.Verdict{verify.Pass, verify.Fail, verify.Fail, verify.Undecided} {
-		s.Gates = append(s.Gates, verify.Gate{Name: "min-digits", Limit: 6, Route: "svd", Verdict: verdict, Detail: "σ2 < 3 digits"})
+		gate := verify.Gate{Name: "min-digits", Limit: 6, Route: "svd", Verdict: verdict, Detail: "σ2 < 3 digits"}
+		s.Gates = append(s.Gates, gate)
 	}
 	for certified, errors := range map[bool]int{true: 1, false: 2} {
 		s.Reference.Certified = certified
-		var got struct {
-			Suite junitSuite `xml:"testsuite"`
+		text := report(t, s, JUnit, Options{})
+		for _, want := range []string{
+			fmt.Sprintf(`tests="5" failures="2" errors="%d" time="0">`, errors),
+			`<testcase classname="truedigits svd run_2/data_csv" name="--min-digits 6 on svd" time="0">`,
+			`<failure message="σ2 &lt; 3 digits">`,
+		} {
+			if !strings.Contains(text, want) {
+				t.Errorf("certified %v: no %s in\n%s", certified, want, text)
+			}
 		}
-		must(t, xml.Unmarshal([]byte(report(t, s, JUnit, Options{})), &got))
-		suite := got.Suite
-		if suite.Tests != 5 || suite.Failures != 2 || suite.Errors != errors || suite.Cases[1].Failure != nil ||
-			suite.Cases[2].Name != "--min-digits 6 on svd" || suite.Cases[2].Failure.Message != "σ2 < 3 digits" {
-			t.Errorf("certified %v: %+v", certified, suite)
+		if failures := strings.Count(text, "<failure "); failures != 2 {
+			t.Errorf("certified %v: %d cases fail, want 2", certified, failures)
 		}
 	}
 }
@@ -199,24 +212,6 @@ func TestLongMarkdownFitsAComment(t *testing.T) {
 	short, all := report(t, s, Markdown, Options{}), report(t, s, Markdown, Options{All: true})
 	if len(short) > 65536 || !strings.Contains(short, "`--all` includes it") || !strings.Contains(all, "\n| 399 |") {
 		t.Errorf("%d bytes, and %d with All", len(short), len(all))
-	}
-}
-
-func TestEscapeMarkdown(t *testing.T) {
-	for text, want := range map[string]string{
-		"1.5e-3":         "1.5e-3",
-		"-1.5":           "-1.5",
-		"1. item":        `1\. item`,
-		"- item":         `\- item`,
-		"---":            `\---`,
-		"    code":       "code",
-		"a_b|c":          `a\_b\|c`,
-		"at #12 by @you": `at \#<!---->12 by @<!---->you`,
-		"www.a ftp://b":  "www<!---->.a ftp:<!---->//b",
-	} {
-		if got := escapeMarkdown(text); got != want {
-			t.Errorf("%q became %q, want %q", text, got, want)
-		}
 	}
 }
 
@@ -249,8 +244,12 @@ func TestWriteRefusesWithoutWriting(t *testing.T) {
 func large() *verify.Spectrum {
 	s := madeUp(2000)
 	s.Routes = append(s.Routes, s.Routes[0])
-	s.Routes[2].Name = resultRoute
-	s.Rounding = &verify.Rounding{Exact: s.Reference.Values, Stored: s.Reference.Values, RelErrors: make([]verify.Number, 2000)}
+	s.Routes[2].Name = wording.ResultRoute
+	s.Rounding = &verify.Rounding{
+		Exact:     s.Reference.Values,
+		Stored:    s.Reference.Values,
+		RelErrors: make([]verify.Number, 2000),
+	}
 	return s
 }
 
@@ -271,5 +270,21 @@ func BenchmarkRenderSaved(b *testing.B) {
 			}
 			b.ReportMetric(float64(size)/1e6, "MB")
 		})
+	}
+}
+
+func TestShellReadsTheWrappedCommand(t *testing.T) {
+	shell, err := exec.LookPath("sh")
+	if err != nil {
+		t.Skip("no sh on PATH")
+	}
+	s := madeUp(1)
+	words := []string{"my data.csv", "", "$HOME", strings.Repeat("it's ", 50), strings.Repeat("x", 170), `a\`}
+	s.Run.Command = append([]string{"printf", "%s,"}, words...)
+	_, command, _ := strings.Cut(report(t, s, Text, Options{All: true}), "\nprintf")
+	command, _, _ = strings.Cut(command, "\n\n")
+	got, err := exec.Command(shell, "-c", "printf"+command).Output()
+	if want := strings.Join(words, ",") + ","; err != nil || string(got) != want {
+		t.Errorf("the shell read %q (%v) from\nprintf%s", got, err, command)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/truedigits/truedigits/reports/internal/words"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -55,7 +56,7 @@ func flatRecord(lines []string) int {
 // writeJSONLine escapes the control codes that encoding/json lets through.
 func writeJSONLine(out *bytes.Buffer, line string) {
 	for _, r := range line {
-		if !unprintable(r) {
+		if !words.Unprintable(r) {
 			out.WriteRune(r)
 			continue
 		}

@@ -13,13 +13,16 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/truedigits/truedigits/reports/internal/words"
 	"github.com/truedigits/truedigits/verify"
 )
 
 // maxReportBytes is far above the report of the largest input.
 const maxReportBytes = 256 << 20
 
-var errNotReport = errors.New("not a truedigits report: give a file that was written with -o FILE.json or --format json")
+var errNotReport = errors.New(
+	"not a truedigits report: give a file that was written with -o FILE.json or --format json",
+)
 
 // Read reads findings that were written as JSON, by this version or an earlier
 // one. It checks that they are whole and consistent, but cannot prove them again.
@@ -73,17 +76,19 @@ func savedAudit(saved map[string]any) (audit, error) {
 	a, known := audits[name]
 	switch {
 	case schema > verify.Schema:
-		return a, fmt.Errorf("the report has schema %g, and this version reads up to %d: upgrade truedigits", schema, verify.Schema)
+		return a, fmt.Errorf("the report has schema %g, and this version reads up to %d: upgrade truedigits", schema,
+			verify.Schema)
 	case schema < 1 || !named:
 		return a, errNotReport
 	case !known:
-		return a, fmt.Errorf("the report is of the audit %s, which this version does not have: upgrade truedigits", excerpt(name))
+		return a, fmt.Errorf("the report is of the audit %s, which this version does not have: upgrade truedigits",
+			words.Excerpt(name))
 	}
 	return a, nil
 }
 
 func damaged(err error) error {
-	return fmt.Errorf("damaged report: %s; run the audit again", printable(err.Error()))
+	return fmt.Errorf("damaged report: %s; run the audit again", words.Printable(err.Error()))
 }
 
 // syntaxFault rewords an error of encoding/json for someone who has the file open.

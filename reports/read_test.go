@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/truedigits/truedigits/reports/internal/words"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -96,7 +97,7 @@ func eachEdit(node any, try func()) {
 func checkReadable(t *testing.T, text string, formats ...Format) {
 	findings, err := Read(strings.NewReader(text))
 	if err != nil {
-		if message := err.Error(); message != printable(message) || len(message) > 500 {
+		if message := err.Error(); message != words.Printable(message) || len(message) > 500 {
 			t.Errorf("unclear message %q", message)
 		}
 		return

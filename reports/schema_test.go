@@ -51,7 +51,7 @@ func TestSchemaIsCurrent(t *testing.T) {
 	}
 	got, _ := os.ReadFile(schemaPath)
 	if !bytes.Equal(bytes.ReplaceAll(got, []byte("\r"), nil), want.Bytes()) {
-		t.Errorf("%s is stale: run go test ./reports -run SchemaIsCurrent -update", schemaPath)
+		t.Errorf("%s is stale: run make schema", schemaPath)
 	}
 }
 
@@ -137,7 +137,7 @@ func (m schemaMaker) described(schema object, name string) object {
 }
 
 // readSources collects the comments and constants of package verify and those
-// directly below it.
+// directly below it. Where two declare the same name, verify's is kept.
 func (m schemaMaker) readSources(t *testing.T) {
 	top, _ := filepath.Glob("../verify/*.go")
 	below, _ := filepath.Glob("../verify/*/*.go")

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/truedigits/truedigits/reports/internal/number"
+	"github.com/truedigits/truedigits/reports/internal/wording/spectrum"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -27,10 +29,10 @@ func asEig(s *verify.Spectrum, definiteness string, lastSign string) {
 
 func addResult(s *verify.Spectrum) {
 	result := verify.SpectrumRoute{Name: "result", Values: slices.Clone(s.Routes[0].Values[:5]),
-		TrustedValues: 5, TrustedComponents: 5, NotChecked: []string{"the vectors"}, Orthogonality: undefined}
+		TrustedValues: 5, TrustedComponents: 5, NotChecked: []string{"the vectors"}, Orthogonality: number.Undefined}
 	for i := range result.Values {
 		c := &result.Values[i]
-		c.LeftSin, c.RightSin, c.ClusterSin = undefined, undefined, undefined
+		c.LeftSin, c.RightSin, c.ClusterSin = number.Undefined, number.Undefined, number.Undefined
 	}
 	s.Routes = append(s.Routes, result)
 }
@@ -82,7 +84,7 @@ func TestSpectrumSays(t *testing.T) {
 		}, []string{"standardised", "gram-onepass 4.", "100.0%", "1.0e-6%", "m.singular_values_"}, nil},
 		"kpca": {func(s *verify.Spectrum) {
 			asEig(s, "positive definite", "+")
-			s.Audit, s.Kernel = "kpca", &verify.KernelInfo{Name: "rbf", Gamma: 0.5, Coef0: undefined, Degree: undefined}
+			s.Audit, s.Kernel = "kpca", &verify.KernelInfo{Name: "rbf", Gamma: 0.5, Coef0: number.Undefined, Degree: number.Undefined}
 			s.Routes[0].Cause, s.Reference.Sigmas = verify.CauseForming, s.Reference.Values[:1]
 		}, []string{"rbf kernel γ=0.5 not centred", "true λ √λ", "forming the kernel matrix", "m.eigenvalues_"}, []string{"degree"}},
 		"gate": {func(s *verify.Spectrum) {
@@ -107,8 +109,8 @@ func TestSampleShowsWhereEachRouteFirstFails(t *testing.T) {
 	for _, n := range []int{1, 6, 7, 80, 500} {
 		s := madeUp(n)
 		var shown []string
-		for _, row := range spectrumDocument(s).sample.rows {
-			shown = append(shown, row[0].text)
+		for _, row := range spectrum.Describe(s).Sample.Rows {
+			shown = append(shown, row[0].Text)
 		}
 		for _, index := range []int{1, n, s.Routes[0].TrustedComponents + 1, s.Routes[1].TrustedComponents + 1} {
 			if index <= n && !slices.Contains(shown, strconv.Itoa(index)) || len(shown) != min(n, 6) {

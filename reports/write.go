@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/truedigits/truedigits/reports/internal/doc"
+	"github.com/truedigits/truedigits/reports/internal/render"
+	"github.com/truedigits/truedigits/reports/internal/words"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -48,48 +51,49 @@ func ParseFormat(name string) (Format, error) {
 	case "xml":
 		return JUnit, nil
 	}
-	return "", fmt.Errorf("unknown format %s: use text, json, csv, md, html or junit", excerpt(name))
+	return "", fmt.Errorf("unknown format %s: use text, json, csv, md, html or junit", words.Excerpt(name))
 }
 
 // FormatOf returns the format that a file's extension stands for.
 func FormatOf(path string) (Format, error) {
 	format, err := ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
 	if err != nil {
-		return "", fmt.Errorf("cannot tell the format of %q: end its name with .txt, .json, .csv, .md, .html or .xml", path)
+		return "", fmt.Errorf("cannot tell the format of %q: end its name with .txt, .json, .csv, .md, .html or .xml",
+			path)
 	}
 	return format, nil
 }
 
-var renderers = map[Format]func(*bytes.Buffer, *document, Options) error{
-	Text:     writeText,
-	CSV:      writeCSV,
-	Markdown: writeMarkdown,
-	JUnit:    writeJUnit,
-	HTML:     writeHTML,
+var renderers = map[Format]func(*bytes.Buffer, *doc.Document, render.Options) error{
+	Text:     render.Text,
+	CSV:      render.CSV,
+	Markdown: render.Markdown,
+	JUnit:    render.JUnit,
+	HTML:     render.HTML,
 }
 
 // Write writes the report of findings to w. It writes nothing unless the whole
 // report could be made.
 func Write(w io.Writer, findings verify.Findings, format Format, options Options) error {
 	var out bytes.Buffer
-	if err := render(&out, findings, format, options); err != nil {
+	if err := encode(&out, findings, format, options); err != nil {
 		return err
 	}
 	_, err := out.WriteTo(w)
 	return err
 }
 
-func render(out *bytes.Buffer, findings verify.Findings, format Format, options Options) error {
+func encode(out *bytes.Buffer, findings verify.Findings, format Format, options Options) error {
 	if format == JSON {
 		return writeJSON(out, findings)
 	}
 	renderer, ok := renderers[format]
 	if !ok {
-		return fmt.Errorf("unknown format %s", excerpt(string(format)))
+		return fmt.Errorf("unknown format %s", words.Excerpt(string(format)))
 	}
 	d, err := documentOf(findings)
 	if err != nil {
 		return err
 	}
-	return renderer(out, d, options)
+	return renderer(out, d, render.Options{All: options.All, Color: options.Color})
 }

@@ -35,7 +35,11 @@ func newChart(f Figure) *chart {
 			ys = append(ys, r.At)
 		}
 	}
-	ch := &chart{Figure: f, x: newScale(f.X, append(xs, nameRange(f.X)...)), y: newScale(f.Y, append(ys, nameRange(f.Y)...))}
+	ch := &chart{
+		Figure: f,
+		x:      newScale(f.X, append(xs, nameRange(f.X)...)),
+		y:      newScale(f.Y, append(ys, nameRange(f.Y)...)),
+	}
 	if half := ch.barSlot() / 2; ch.count(Bars) > 0 {
 		// Make room for the outer halves of the first and last bars.
 		half /= 1 + 2*half
@@ -161,7 +165,8 @@ func (ch *chart) labelRule(r Rule) {
 	best, fewest := corners[0], math.MaxInt
 	for _, corner := range corners {
 		box := draw.Canvas{Rectangle: vg.Rectangle{Min: corner, Max: corner.Add(size)}}
-		if n := ch.covered(draw.Crop(box, -gap, gap, -gap, gap)); n < fewest && ch.c.Contains(box.Min) && ch.c.Contains(box.Max) {
+		if n := ch.covered(draw.Crop(box, -gap, gap, -gap, gap)); n < fewest && ch.c.Contains(box.Min) &&
+			ch.c.Contains(box.Max) {
 			best, fewest = corner, n
 		}
 	}

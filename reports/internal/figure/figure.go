@@ -118,7 +118,9 @@ func (v Value) infinite() bool { return v.known && math.IsInf(v.log10, 1) }
 // MapText returns a copy of f with change applied to each of its texts.
 func (f Figure) MapText(change func(string) string) Figure {
 	f.X.Names, f.Y.Names = slices.Clone(f.X.Names), slices.Clone(f.Y.Names)
-	f.Series, f.Rules, f.Regions = slices.Clone(f.Series), slices.Clone(f.Rules), slices.Clone(f.Regions)
+	f.Series = slices.Clone(f.Series)
+	f.Rules = slices.Clone(f.Rules)
+	f.Regions = slices.Clone(f.Regions)
 	texts := []*string{&f.Title, &f.Caption, &f.X.Label, &f.Y.Label}
 	for _, names := range [][]string{f.X.Names, f.Y.Names} {
 		for i := range names {

@@ -67,8 +67,21 @@ func TestTicks(t *testing.T) {
 }
 
 var awkward = []Value{
-	{}, Of(0), Of(1), Of(1 + 1e-15), Of(-1), Of(1e-16), Of(5e-324), Of(-math.MaxFloat64), Of(math.Inf(1)), Of(math.Inf(-1)),
-	Of(math.NaN()), Pow10(-1e9, false), Pow10(1e9, true), Pow10(1e300, false), Pow10(-1e300, false),
+	{},
+	Of(0),
+	Of(1),
+	Of(1 + 1e-15),
+	Of(-1),
+	Of(1e-16),
+	Of(5e-324),
+	Of(-math.MaxFloat64),
+	Of(math.Inf(1)),
+	Of(math.Inf(-1)),
+	Of(math.NaN()),
+	Pow10(-1e9, false),
+	Pow10(1e9, true),
+	Pow10(1e300, false),
+	Pow10(-1e300, false),
 }
 
 func TestEveryValueLiesOnItsScale(t *testing.T) {
@@ -98,7 +111,8 @@ func examples() []Figure {
 	train = append(train, Point{X: Of(math.Inf(1)), Y: Of(0)})
 	test = append([]Point{{X: Of(0), Y: Of(1)}}, test...)
 	for x := 0.5; x <= 1.5; x += 0.125 {
-		sweep = append(sweep, Point{X: Of(x), Y: Of(4 + 20*math.Abs(x-1)), Low: Of(3 + 18*math.Abs(x-1)), High: Of(6 + 20*math.Abs(x-1))})
+		sweep = append(sweep,
+			Point{X: Of(x), Y: Of(4 + 20*math.Abs(x-1)), Low: Of(3 + 18*math.Abs(x-1)), High: Of(6 + 20*math.Abs(x-1))})
 	}
 	names := []string{"intercept", "GNP deflator", "unemployed", "armed forces", "population", "year", "<b>&"}
 	all := []Figure{
@@ -108,15 +122,26 @@ func examples() []Figure {
 			Regions: []Region{{Label: "not trusted", From: Of(1e11)}}},
 		{Name: "bars", X: Axis{Names: names}, Y: Axis{Label: "correct digits"}, Series: []Series{
 			{Name: "qr", Style: Bars, Color: 1, Points: points(Of(12), Of(11), Of(13), Of(14), Of(9), Of(10), Of(3))},
-			{Name: "normal", Style: Bars, Color: 2, Points: points(Of(6), Of(0), Of(7), Value{}, Of(2), Of(5), Of(-2))}}},
-		{Name: "ranges", X: Axis{Label: "m/n"}, Series: []Series{{Name: "median", Style: Markers, Color: 3, Points: sweep}}},
+			{
+				Name:   "normal",
+				Style:  Bars,
+				Color:  2,
+				Points: points(Of(6), Of(0), Of(7), Value{}, Of(2), Of(5), Of(-2)),
+			},
+		}},
+		{
+			Name:   "ranges",
+			X:      Axis{Label: "m/n"},
+			Series: []Series{{Name: "median", Style: Markers, Color: 3, Points: sweep}},
+		},
 		{Name: "point", Y: Axis{Log: true}, Series: []Series{{Name: "true", Points: points(Of(1e-16))}}},
 		{Name: "empty"},
 	}
 	for _, log := range []bool{false, true} {
 		f := Figure{Name: map[bool]string{false: "awkward", true: "awkward-log"}[log], Y: Axis{Log: log}}
 		for style := Line; style <= Bars; style++ {
-			f.Series = append(f.Series, Series{Name: "style", Style: style, Color: Color(style), Points: points(awkward...)})
+			f.Series = append(f.Series,
+				Series{Name: "style", Style: style, Color: Color(style), Points: points(awkward...)})
 		}
 		all = append(all, f)
 	}

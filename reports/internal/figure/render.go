@@ -65,7 +65,8 @@ func (f Figure) Inline() ([]byte, error) {
 	var out bytes.Buffer
 	_, err := canvas.WriteTo(&out)
 	drawing := out.Bytes()[max(0, bytes.Index(out.Bytes(), []byte("<g "))):]
-	opening := fmt.Appendf(nil, `<svg viewBox="0 0 %g %g" role="img" aria-label="%s">`, width, height, html.EscapeString(f.Title))
+	opening := fmt.Appendf(nil, `<svg viewBox="0 0 %g %g" role="img" aria-label="%s">`, width, height,
+		html.EscapeString(f.Title))
 	return append(opening, withFallbackFonts(drawing)...), err
 }
 
@@ -73,7 +74,8 @@ func (f Figure) Inline() ([]byte, error) {
 // lack Liberation Sans. Any other font is scaled to its digits' width, to fit the layout.
 func withFallbackFonts(svg []byte) []byte {
 	const family = `style="font-family:Liberation Sans`
-	return bytes.ReplaceAll(svg, []byte(family), []byte(family+",Arial,Helvetica,sans-serif;font-size-adjust:ch-width .556"))
+	return bytes.ReplaceAll(svg, []byte(family),
+		[]byte(family+",Arial,Helvetica,sans-serif;font-size-adjust:ch-width .556"))
 }
 
 func (f Figure) draw(c draw.Canvas) {
@@ -86,20 +88,28 @@ func (f Figure) draw(c draw.Canvas) {
 	setAxis(&p.Y, &chart.y)
 	if crowded(p.X, c.Size().X*0.8) && len(f.X.Names) > 0 {
 		label := &p.X.Tick.Label
-		label.Rotation, label.XAlign, label.YAlign = math.Pi/3, text.XRight, text.YCenter
+		label.Rotation = math.Pi / 3
+		label.XAlign = text.XRight
+		label.YAlign = text.YCenter
 	}
 	p.Add(chart)
 	p.Draw(c)
 }
 
 func setAxis(axis *plot.Axis, s *scale) {
-	axis.Min, axis.Max, axis.Padding = 0, 1, 0
-	axis.Color, axis.Tick.Color, axis.Tick.Length = muted.light, muted.light, 4
+	axis.Min = 0
+	axis.Max = 1
+	axis.Padding = 0
+	axis.Color = muted.light
+	axis.Tick.Color = muted.light
+	axis.Tick.Length = 4
 	axis.Tick.Marker = plot.ConstantTicks(s.ticks())
 	axis.Label.Text, axis.Label.Padding = shorten(s.Label, 48), 3
 	label, tick := &axis.Label.TextStyle, &axis.Tick.Label
 	label.Font, label.Color = textStyle(labelSize).Font, ink.light
-	tick.Font, tick.Color, tick.Handler = textStyle(tickSize).Font, ink.light, exponents{plot.DefaultTextHandler}
+	tick.Font = textStyle(tickSize).Font
+	tick.Color = ink.light
+	tick.Handler = exponents{plot.DefaultTextHandler}
 }
 
 // crowded reports whether the labels of an axis of the given length would touch.
@@ -124,7 +134,8 @@ func (f Figure) legend() []legendEntry {
 		negatives = negatives || slices.ContainsFunc(s.Points, f.hollow)
 	}
 	for _, r := range f.Regions {
-		entries = append(entries, legendEntry{r.Label, func(c draw.Canvas, box vg.Rectangle) { fill(c, r.Color.tint(), box.Path()) }})
+		entries = append(entries,
+			legendEntry{r.Label, func(c draw.Canvas, box vg.Rectangle) { fill(c, r.Color.tint(), box.Path()) }})
 	}
 	if negatives {
 		entries = append(entries, legendEntry{"negative", func(c draw.Canvas, box vg.Rectangle) {

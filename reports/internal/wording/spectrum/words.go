@@ -1,0 +1,351 @@
+package spectrum
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/truedigits/truedigits/reports/internal/doc"
+	"github.com/truedigits/truedigits/reports/internal/lists"
+	"github.com/truedigits/truedigits/reports/internal/number"
+	"github.com/truedigits/truedigits/reports/internal/wording"
+	"github.com/truedigits/truedigits/reports/internal/words"
+	"github.com/truedigits/truedigits/verify"
+)
+
+func (s spectrum) verdict() []doc.Note {
+	if !s.Reference.Certified {
+		return nil
+	}
+	notes := []doc.Note{s.trust()}
+	for _, n := range []doc.Note{s.advice(), s.definiteness()} {
+		if n.Text != "" {
+			notes = append(notes, n)
+		}
+	}
+	return notes
+}
+
+// trust says how many components of each route can be trusted.
+func (s spectrum) trust() doc.Note {
+	if len(s.answered) == 0 {
+		return doc.Note{Text: "No route gave an answer.", Tone: doc.Bad}
+	}
+	n := len(s.Reference.Values)
+	var fewest, counts []string
+	whole := true
+	for _, r := range s.answered {
+		text := fmt.Sprintf("%s %d", r.Name, r.TrustedComponents)
+		if len(r.Values) < n {
+			text += fmt.Sprintf(" of its %d", len(r.Values))
+		}
+		if !hasVectors(r) {
+			text += " (values only)"
+		}
+		fewest, counts = append(fewest, r.Name+" "+number.DigitsText(fewestDigits(r))), append(counts, text)
+		whole = whole && r.TrustedComponents == n && hasVectors(r)
+	}
+	if whole {
+		return doc.Note{
+			Text: "All trusted. Fewest correct digits of any value or vector: " + strings.Join(fewest, ", ") + ".",
+			Tone: doc.Good,
+		}
+	}
+	return doc.Note{
+		Text: fmt.Sprintf("Leading components (of %d) with %s: %s.", n, number.CorrectDigits(s.TrustDigits),
+			strings.Join(counts, ", ")),
+	}
+}
+
+func fewestDigits(r verify.SpectrumRoute) verify.Number {
+	fewest := verify.Number(math.Inf(1))
+	for _, c := range r.Values {
+		fewest = min(fewest, c.Digits, number.DigitsOf(c.ClusterSin))
+	}
+	return fewest
+}
+
+// patient is the route that advice is for: the user's own, or else the one that
+// kept fewest. There is none unless it lost components.
+func (s spectrum) patient() (worst verify.SpectrumRoute, found bool) {
+	for _, r := range s.answered {
+		if r.Name == wording.ResultRoute {
+			return r, lostSome(r)
+		}
+		if lostSome(r) && (!found || r.TrustedComponents < worst.TrustedComponents) {
+			worst, found = r, true
+		}
+	}
+	return worst, found
+}
+
+// cure returns the route or remedy that was measured to keep most, if it keeps
+// more than patient. The proved reference always does, so where the algorithm is
+// at fault a better algorithm goes first. Changing the problem comes last.
+func (s spectrum) cure(patient verify.SpectrumRoute) string {
+	var candidates []verify.Remedy
+	for _, r := range s.answered {
+		candidates = append(candidates,
+			verify.Remedy{Change: "use the " + r.Name + " route", TrustedComponents: r.TrustedComponents})
+	}
+	candidates = slices.DeleteFunc(append(candidates, s.Remedies...), func(r verify.Remedy) bool {
+		return r.TrustedComponents <= patient.TrustedComponents
+	})
+	if len(candidates) == 0 {
+		return ""
+	}
+	resort := func(r verify.Remedy) int {
+		switch {
+		case r.ChangesProblem:
+			return 2
+		case patient.Blame == verify.BlameAlgorithm && r.UsesReference:
+			return 1
+		}
+		return 0
+	}
+	best := slices.MinFunc(candidates, func(a, b verify.Remedy) int {
+		return cmp.Or(resort(a)-resort(b), cmp.Compare(b.TrustedComponents, a.TrustedComponents))
+	})
+	if best.ChangesProblem {
+		best.Change += ", which changes the problem"
+	}
+	return best.Change
+}
+
+func (s spectrum) advice() doc.Note {
+	patient, found := s.patient()
+	if !found {
+		return doc.Note{}
+	}
+	best := s.cure(patient)
+	n := doc.Note{Text: s.diagnosis(patient), Tone: doc.Doubtful}
+	if patient.Blame == verify.BlameAlgorithm {
+		n.Tone = doc.Bad
+	}
+	if best != "" {
+		n.Text += " Remedy: " + words.Sentence(best)
+	} else if len(s.Remedies) > 0 {
+		n.Text += " No change that was tried keeps more."
+	}
+	return n
+}
+
+func (s spectrum) diagnosis(r verify.SpectrumRoute) string {
+	switch step := s.step(r); {
+	case r.Blame == verify.BlameProblem:
+		return "The next one is ill-conditioned: " + r.Name + " is not at fault."
+	case r.Blame == verify.BlameAlgorithm && step != "":
+		return fmt.Sprintf("%s loses digits in %s.", r.Name, step)
+	case r.Blame == verify.BlameAlgorithm:
+		return r.Name + " loses more digits than another algorithm would."
+	}
+	return fmt.Sprintf("%s first fails at #%d.", r.Name, r.TrustedComponents+1)
+}
+
+func (s spectrum) precisionOf(r verify.SpectrumRoute) verify.Precision {
+	return cmp.Or(r.Precision, s.Precision, verify.Float64)
+}
+
+// step names the step of r that was measured to be the cause of its loss.
+func (s spectrum) step(r verify.SpectrumRoute) string {
+	switch r.Cause {
+	case verify.CauseInput:
+		return "rounding the input to " + string(s.precisionOf(r))
+	case verify.CauseSolver:
+		if !s.symmetric() && strings.HasPrefix(r.Name, "gram") {
+			return "factoring the Gram matrix"
+		}
+		return "the solver"
+	case verify.CauseForming:
+		switch {
+		case s.Audit == "kpca":
+			return "forming the kernel matrix"
+		case s.Audit == "pca" && !strings.HasPrefix(r.Name, "gram"):
+			return "centring"
+		}
+		return "forming the Gram matrix"
+	}
+	return ""
+}
+
+// definiteness tells a matrix that is indefinite from one that rounding made so.
+func (s spectrum) definiteness() doc.Note {
+	ref := s.Reference
+	matrix := "The matrix"
+	if s.Kernel != nil {
+		matrix = "The kernel matrix"
+	}
+	negatives := fmt.Sprintf("%s, down to %s", words.Count(s.signs("-"), "proved negative eigenvalue"),
+		number.Truth(s.truth(len(ref.Values)-1), 2))
+	switch ref.Definiteness {
+	case "":
+		return doc.Note{}
+	case "indefinite":
+		return doc.Note{
+			Text: fmt.Sprintf("%s is really indefinite, not by rounding: %s.", matrix, negatives),
+			Tone: doc.Doubtful,
+		}
+	case "indefinite at rounding level":
+		return doc.Note{
+			Text: fmt.Sprintf("%s is indefinite only at the level of rounding its entries: %s.", matrix, negatives),
+			Tone: doc.Doubtful,
+		}
+	case "undecided":
+		return doc.Note{
+			Text: fmt.Sprintf("Definiteness is undecided: %s too near zero to prove a sign, and %d proved negative.",
+				words.Count(s.signs("?"), "eigenvalue"), s.signs("-")),
+		}
+	}
+	text := matrix + " is proved " + ref.Definiteness
+	var fooled []string
+	for _, r := range s.answered {
+		if r.SpuriousNegatives > 0 {
+			fooled = append(fooled, r.Name)
+		}
+	}
+	if len(fooled) > 0 && strings.HasPrefix(ref.Definiteness, "positive") {
+		text += ", but made indefinite by rounding in " + words.List(fooled)
+	}
+	return doc.Note{Text: text + "."}
+}
+
+func (s spectrum) signs(sign string) int {
+	n := 0
+	for _, got := range s.Reference.Signs {
+		if got == sign {
+			n++
+		}
+	}
+	return n
+}
+
+func (s spectrum) warnings() []string {
+	var warnings []string
+	for _, r := range s.Routes {
+		if r.Error != "" {
+			warnings = append(warnings, words.Sentence(r.Name+" gave no answer: "+r.Error))
+		}
+		if len(r.NotChecked) > 0 {
+			warnings = append(warnings, words.Sentence("Not checked in "+r.Name+": "+strings.Join(r.NotChecked, "; ")))
+		}
+	}
+	return warnings
+}
+
+// causes names each route's algorithm, and says whose fault its loss is.
+func (s spectrum) causes() []doc.Note {
+	var notes []doc.Note
+	for _, r := range s.answered {
+		n := doc.Note{Label: r.Name, Text: s.blame(r), Tone: wording.BlameTone(r.Blame)}
+		if r.Algorithm != "" {
+			n.Text = strings.TrimSpace(words.Sentence(r.Algorithm) + " " + n.Text)
+		}
+		notes = append(notes, n)
+		if text := s.measuredSteps(r); text != "" {
+			notes = append(notes, doc.Note{Label: r.Name, Text: text, Detail: true})
+		}
+	}
+	if text := s.rounding(); text != "" {
+		notes = append(notes, doc.Note{Label: "input", Text: text})
+	}
+	return notes
+}
+
+func (s spectrum) blame(r verify.SpectrumRoute) string {
+	text := map[verify.Blame]string{verify.BlameProblem: "Normal loss",
+		verify.BlameAlgorithm: "Avoidable loss"}[r.Blame]
+	if step := s.step(r); step != "" {
+		text = cmp.Or(text, "Loss") + ", from " + step
+	}
+	if text != "" {
+		text += "."
+	}
+	if r.SpuriousNegatives > 0 {
+		text += fmt.Sprintf(" %s falsely negative.", words.Count(r.SpuriousNegatives, "eigenvalue"))
+	}
+	return strings.TrimSpace(text)
+}
+
+// measuredSteps gives the error of each step at the first component that is lost.
+func (s spectrum) measuredSteps(r verify.SpectrumRoute) string {
+	if !lostSome(r) {
+		return ""
+	}
+	var errors []string
+	for i, x := range stepErrors(r.Values[r.TrustedComponents]) {
+		if x.Defined() {
+			errors = append(errors, stepNames[i]+" "+number.Rough(x))
+		}
+	}
+	if len(errors) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Relative error of %s%d, the first component not trusted, by step: %s.",
+		s.symbol(), r.TrustedComponents+1, strings.Join(errors, ", "))
+}
+
+var stepNames = [...]string{"rounding the input", "forming", "solver"}
+
+func stepErrors(c verify.ComponentError) [len(stepNames)]verify.Number {
+	return [...]verify.Number{c.InputError, c.FormingError, c.SolverError}
+}
+
+// rounding says what storing the exact entries did, before any algorithm ran.
+func (s spectrum) rounding() string {
+	r := s.Rounding
+	if r == nil || len(r.Exact) == 0 {
+		return ""
+	}
+	last := len(r.Exact) - 1
+	if r.TrustedValues > last {
+		return fmt.Sprintf("Storing it in %s keeps at least %s of every value.", s.Precision,
+			number.CorrectDigits(s.TrustDigits))
+	}
+	// The smallest value moves most; among eigenvalues it need not be the last.
+	worst := r.TrustedValues
+	for i := worst; i <= last; i++ {
+		if x := lists.At(r.RelErrors, i, number.Undefined); x.Defined() &&
+			x > lists.At(r.RelErrors, worst, number.Undefined) {
+			worst = i
+		}
+	}
+	return fmt.Sprintf("Storing it in %s already leaves only %s with %s, and moves %s%d from %s to %s.", s.Precision,
+		words.Count(r.TrustedValues, "leading value"), number.CorrectDigits(s.TrustDigits), s.symbol(), worst+1,
+		number.Truth(r.Exact[worst], 2), number.Truth(lists.At(r.Stored, worst, verify.Enclosure{}), 2))
+}
+
+func (s spectrum) proved() []doc.Note {
+	ref := s.Reference
+	if !ref.Certified {
+		return nil
+	}
+	text := "The rank is not proved"
+	if ref.Rank != nil {
+		text = fmt.Sprintf("The exact rank is %d of %d", *ref.Rank, len(ref.Values))
+	}
+	if ref.Log10Condition.Defined() {
+		text += "; the condition number"
+		if ref.Rank == nil || *ref.Rank < len(ref.Values) {
+			text += " of the nonzero part"
+		}
+		text += " is " + number.Power(ref.Log10Condition)
+	}
+	notes := []doc.Note{{Text: text + "."}}
+	if ref.Unresolved > 0 {
+		notes = append(notes, doc.Note{Tone: doc.Doubtful, Text: fmt.Sprintf(
+			"Unresolved at the precision cap: %s, bounded but not proved to %s.",
+			words.Count(ref.Unresolved, "value"), words.Count(ref.Digits, "digit"))})
+	}
+	if ref.MaxSin.Defined() {
+		notes = append(
+			notes,
+			doc.Note{Detail: true, Text: "Each reference vector of a resolved value is within a sine of " +
+				number.UpperBound(ref.MaxSin) + " of the true vector, " +
+				"or of the true subspace if the value is repeated."},
+		)
+	}
+	return append(notes,
+		doc.Note{Detail: true, Text: "Predicted digits, backward errors and orthogonality are estimates, not proofs."})
+}
