@@ -1,20 +1,18 @@
 package verify
 
-// What every audit does before and after its own work.
+// How an audit is run. Its mathematics is a problem of package audit, which drives
+// it. What is left for this package is to take in results and to write findings.
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"math"
-	"math/big"
 	"slices"
-	"strings"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
-	"github.com/truedigits/truedigits/verify/internal/exact"
+	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/audit"
+	"github.com/truedigits/truedigits/verify/internal/input"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
 // ErrNotProved is wrapped by the error of an audit whose reference could not be
@@ -22,130 +20,153 @@ import (
 // Any other error but the context's means bad data or options.
 var ErrNotProved = linalg.ErrNotProved
 
-const (
-	// defaultDigits is also the least that a reference works to, because errors
-	// near ε can only be measured against many more digits than float64 has.
-	defaultDigits = 30
-	maxDigits     = 100_000
-)
-
-// checked returns o with its defaults filled in, or says what is wrong with it.
-func (o Options) checked() (Options, error) {
-	o.Digits, o.TrustDigits, o.Precision = cmp.Or(o.Digits, defaultDigits), cmp.Or(o.TrustDigits, 3), cmp.Or(o.Precision, Float64)
-	if o.Progress == nil {
-		o.Progress = func(string, float64) {}
-	}
-	usable := func(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
-	switch {
-	case o.Digits < 1 || o.Digits > maxDigits:
-		return o, fmt.Errorf("digits must be from 1 to %d, not %d", maxDigits, o.Digits)
-	case o.MaxBits < 0:
-		return o, fmt.Errorf("the precision cap must be a positive number of bits, not %d", o.MaxBits)
-	case o.Precision != Float64 && o.Precision != Float32:
-		return o, fmt.Errorf("the routes work in float64 or float32, not %q", o.Precision)
-	case !usable(o.TrustDigits) || !usable(o.MinDigits) || !usable(o.MaxBackwardError):
-		return o, errors.New("the digits to trust and the limits of the gates must be positive and finite")
-	}
-	return o, nil
+// binding ties a problem, with its answers A and measurements M, to the public types
+// of its results, R, and of its findings, F.
+type binding[A, M, R any, F Findings] struct {
+	// name is the audit's, and data what the header describes.
+	name string
+	data input.Matrix
+	// warnings are about the request, such as an option that does not apply.
+	warnings []string
+	problem  *audit.Problem[A, M]
+	// accept checks a result against the problem. See [resultOf].
+	accept func(R) (audit.Result[A], error)
+	// describe writes all the findings but their header, to which it may add warnings.
+	// The outcome may lack its reference.
+	describe func(context.Context, *audit.Outcome[A, M]) F
 }
 
-// workingDigits is the accuracy to which the reference is computed.
-func (o Options) workingDigits() int { return max(o.Digits, defaultDigits) }
-
-// pickRoutes returns the routes that were asked for, or else the usual ones.
-func (o Options) pickRoutes(usual []string, optional ...string) ([]string, error) {
-	if o.Routes == nil {
-		return usual, nil
-	}
-	all := slices.Concat(usual, optional)
-	var picked []string
-	for _, name := range o.Routes {
-		if !slices.Contains(all, name) {
-			return nil, fmt.Errorf("there is no route %q; choose from %s", name, strings.Join(all, ", "))
+// run audits the problem, and the result unless it is nil.
+func (b binding[A, M, R, F]) run(ctx context.Context, o Options, result *R) (F, error) {
+	var results []audit.Result[A]
+	if result != nil {
+		accepted, err := b.accept(*result)
+		if err != nil {
+			var none F
+			return none, err
 		}
-		if !slices.Contains(picked, name) {
-			picked = append(picked, name)
-		}
+		results = append(results, accepted)
 	}
-	return picked, nil
+	b.problem.Input = b.data.Format
+	outcome, err := audit.Run(ctx, b.problem, o.settings(), results...)
+	return b.findings(ctx, outcome, err)
 }
 
-func newHeader(audit string, d Data, o Options) Header {
-	rows, cols := d.Dims()
-	return Header{
-		Schema: Schema, Audit: audit, Precision: o.Precision, TrustDigits: Number(o.TrustDigits),
-		Input: Input{Rows: rows, Cols: cols, Columns: d.Columns, Exact: d.UseExact},
+// findings takes what package audit returned.
+func (b binding[A, M, R, F]) findings(ctx context.Context, o *audit.Outcome[A, M], err error) (F, error) {
+	var none F
+	if o == nil {
+		return none, err
 	}
+	f := b.describe(ctx, o)
+	if ctx.Err() != nil {
+		return none, ctx.Err()
+	}
+	rows, cols := b.data.Dims()
+	head := f.Head()
+	*head = Header{
+		Schema: Schema, Audit: b.name, Precision: Precision(o.Format), TrustDigits: Number(o.TrustDigits),
+		Input:    Input{Rows: rows, Cols: cols, Columns: b.data.Columns, Exact: b.data.UseExact},
+		Warnings: slices.Concat(b.warnings, o.Warnings, head.Warnings),
+		Gates:    gatesOf(o.Gates),
+		kept:     b.keep(o),
+	}
+	return f, err
 }
 
-// asData checks that a is a usable matrix.
-func asData(a mat.Matrix) (Data, error) {
-	var d Data
-	switch a := a.(type) {
-	case nil:
-	case Data:
-		d = a
-	case *Data:
-		d = *a
-	case *mat.Dense:
-		d.Dense = a
-	default:
-		if rows, cols := a.Dims(); rows > 0 && cols > 0 {
-			d.Dense = mat.DenseCopyOf(a)
-		}
-	}
-	if d.Dense == nil || d.IsEmpty() {
-		return d, errors.New("the matrix is empty")
-	}
-	rows, cols := d.Dims()
-	if d.Exact != nil && (len(d.Exact) != rows*cols || slices.Contains(d.Exact, nil)) || d.Columns != nil && len(d.Columns) != cols {
-		return d, fmt.Errorf("the exact entries or the column names do not fit a %d×%d matrix", rows, cols)
-	}
-	if i, j, found := firstNonFinite(d.Dense); found {
-		return d, fmt.Errorf("row %d, column %d is %v; every entry must be finite", i+1, j+1, d.At(i, j))
-	}
-	return d, nil
+// kept is the proof behind some findings.
+type kept struct {
+	// with takes a result of the audit's own type.
+	with    func(ctx context.Context, result any) (Findings, error)
+	factors func(context.Context) (*Factors, error)
 }
 
-func firstNonFinite(a *mat.Dense) (i, j int, found bool) {
-	for i := range a.RawMatrix().Rows {
-		for j, x := range a.RawRowView(i) {
-			if x-x != 0 {
-				return i, j, true
+func (b binding[A, M, R, F]) keep(o *audit.Outcome[A, M]) *kept {
+	return &kept{
+		with: func(ctx context.Context, result any) (Findings, error) {
+			accepted, err := b.accept(result.(R))
+			if err != nil {
+				return nil, err
 			}
-		}
+			next, err := o.With(ctx, accepted)
+			return b.findings(ctx, next, err)
+		},
+		factors: func(ctx context.Context) (*Factors, error) {
+			reference, err := o.FullReference(ctx)
+			if err != nil {
+				return nil, err
+			}
+			arrays, err := reference.Arrays(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return factorsOf(ctx, arrays, o.Working), ctx.Err()
+		},
 	}
-	return 0, 0, false
 }
 
-// isRounded reports whether Dense is only a rounding of the problem.
-func (d Data) isRounded() bool { return d.UseExact && d.Exact != nil }
+var errNotKept = errors.New("these findings hold no proof, as after reading them from JSON; run the audit again")
 
-// entry returns entry (i, j) of the problem, which must not be changed.
-func (d Data) entry(i, j int) *big.Rat {
-	if d.isRounded() {
-		return d.Exact[i*d.RawMatrix().Cols+j]
+// with is the method With of any findings.
+func with[F Findings](ctx context.Context, found F, result any) (F, error) {
+	var next F
+	if found.Head().kept == nil {
+		return next, errNotKept
 	}
-	return new(big.Rat).SetFloat64(d.At(i, j))
+	more, err := found.Head().kept.with(ctx, result)
+	next, _ = more.(F)
+	return next, err
 }
 
-// problem returns the matrix that the reference is about.
-func (d Data) problem() (exact.Matrix, error) {
-	if rows, cols := d.Dims(); d.isRounded() {
-		return exact.FromRats(rows, cols, d.Exact)
-	}
-	return exact.FromFloats(d.Dense), nil
+// resultOf returns an answer as the result of a caller.
+func resultOf[A any](answer A, p Precision, from Origin) audit.Result[A] {
+	return audit.Result[A]{Answer: answer, Format: machine.Format(p), Source: from.Source, Unused: from.Unused}
 }
 
-// source is problem for linalg. It does not hold floats of a wide range exactly
-// unless that is needed.
-func (d Data) source() (linalg.Source, error) {
-	if !d.isRounded() {
-		return linalg.FloatSource(d.Dense), nil
+// proofOf starts the description of an outcome's reference.
+func proofOf[A, M any](o *audit.Outcome[A, M]) Proof {
+	if o.NotProved != nil {
+		return Proof{Digits: o.Digits, Reason: o.NotProved.Error()}
 	}
-	m, err := d.problem()
-	if err != nil {
-		return linalg.Source{}, err
+	return Proof{Certified: true, Digits: o.Digits}
+}
+
+func gatesOf(gates []audit.Gate) []Gate {
+	verdicts := map[audit.Decision]Verdict{audit.Yes: Pass, audit.No: Fail, audit.Unknown: Undecided}
+	var list []Gate
+	for _, g := range gates {
+		list = append(list, Gate{Name: g.Name, Limit: Number(g.Limit), Route: g.Route, Verdict: verdicts[g.Passed], Detail: g.Detail})
 	}
-	return m.Source(), nil
+	return list
+}
+
+// remedyOf describes a trial that kept so many of its components.
+func remedyOf[A, M any](t audit.Trial[A, M], trusted, components int) Remedy {
+	return Remedy{
+		Change: t.Advice, Flags: t.Flags, TrustedComponents: trusted, Components: components,
+		ChangesProblem: t.Problem != nil,
+	}
+}
+
+// errorText is "" for nil.
+func errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+// enclosureOf prints x with enough digits to keep the accuracy of a reference
+// of the given digits, and to keep apart the values that the reference does.
+func enclosureOf(x precision.Ball, digits int) Enclosure {
+	mid, rad := x.Decimal(digits + 10)
+	return Enclosure{mid, rad}
+}
+
+func enclosuresOf(balls []precision.Ball, digits int) []Enclosure {
+	list := make([]Enclosure, len(balls))
+	for k, x := range balls {
+		list[k] = enclosureOf(x, digits)
+	}
+	return list
 }

@@ -10,26 +10,8 @@ import (
 	"github.com/truedigits/truedigits/precision"
 )
 
-// undefined is the Number that JSON shows as null.
-var undefined = Number(math.NaN())
-
 // errorBits is the precision in which errors are worked out.
 const errorBits = 64
-
-// enclosureOf prints x with enough digits to keep the accuracy of a reference
-// of the given digits, and to keep apart the values that the reference does.
-func enclosureOf(x precision.Ball, digits int) Enclosure {
-	mid, rad := x.Decimal(digits + 10)
-	return Enclosure{mid, rad}
-}
-
-func enclosuresOf(balls []precision.Ball, digits int) []Enclosure {
-	list := make([]Enclosure, len(balls))
-	for k, x := range balls {
-		list[k] = enclosureOf(x, digits)
-	}
-	return list
-}
 
 // errorOver encloses |value − truth| / |scale|. Its radius is infinite if value
 // is not finite or scale may be zero, except that no error at all is 0.
@@ -39,14 +21,6 @@ func errorOver(value float64, truth, scale precision.Ball) precision.Ball {
 		return difference
 	}
 	return difference.Div(scale, errorBits).Abs()
-}
-
-// numberOf is the midpoint of x; undefined if x is not finite or is too large.
-func numberOf(x precision.Ball) Number {
-	if !x.IsFinite() {
-		return undefined
-	}
-	return Number(x.Float64())
 }
 
 // digitsOf returns the correct digits that an enclosed relative error proves,

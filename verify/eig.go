@@ -13,7 +13,7 @@ import (
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
@@ -32,10 +32,10 @@ func Eig(ctx context.Context, a mat.Matrix, o SpectrumOptions) (*Spectrum, error
 	return spectralProblem{
 		data: data, symmetric: true, guide: "eig",
 		source: func(_ context.Context, d Data) (linalg.Source, error) { return d.source() },
-		usual:  []spectralRoute{{name: "eig", algorithm: "gonum's eigendecomposition (Dsyev: QR iteration)", run: plainRoute(route.Format.Eigen)}},
+		usual:  []spectralRoute{{name: "eig", algorithm: "gonum's eigendecomposition (Dsyev: QR iteration)", run: plainRoute(machine.Format.Eigen)}},
 		optional: []spectralRoute{{
 			name: "jacobi", algorithm: "two-sided Jacobi", advice: "use Jacobi's method", slow: true,
-			run: func(ctx context.Context, f route.Format, x *mat.Dense) (*route.Decomposition, error) {
+			run: func(ctx context.Context, f machine.Format, x *mat.Dense) (*machine.Decomposition, error) {
 				return f.JacobiEigen(ctx, x)
 			},
 		}},
@@ -161,4 +161,18 @@ func mirrored(d Data, upper bool) Data {
 		}
 	}
 	return z
+}
+
+var eigInfo = AuditInfo{
+	Name: "eig", Summary: "eigenvalues and vectors of a symmetric matrix",
+	Routes: []RouteInfo{
+		{Name: "eig", Summary: "tridiagonalisation and QR iteration, as LAPACK's dsyev"},
+		{Name: "jacobi", Summary: "two-sided Jacobi", OnRequest: true},
+	},
+	Arrays: eigenArrays,
+}
+
+var eigenArrays = []ArrayInfo{
+	{Name: "eigenvalues", Aliases: []string{"eigenvalues_", "eigvals", "evals", "values", "w", "lambda", "D", "L"}, Required: true},
+	{Name: "eigenvectors", Aliases: []string{"eigenvectors_", "eigvecs", "evecs", "vectors", "v", "Q"}},
 }

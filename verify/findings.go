@@ -3,6 +3,8 @@ package verify
 import (
 	"encoding/json"
 	"math"
+
+	"github.com/truedigits/truedigits/precision"
 )
 
 // Schema is the version of the JSON form of the findings. Fields may be added
@@ -28,6 +30,9 @@ type Header struct {
 	Warnings    []string `json:"warnings,omitempty"`
 	Gates       []Gate   `json:"gates,omitempty"`
 	Run         Run      `json:"run"`
+
+	// kept is nil in findings that were read back from JSON.
+	kept *kept
 }
 
 // Head returns h.
@@ -60,8 +65,11 @@ type Proof struct {
 	// narrow enough to use. If it is false, Reason says why.
 	Certified bool   `json:"certified"`
 	Reason    string `json:"reason,omitempty"`
-	// Digits is the relative accuracy that was asked for.
+	// Digits is the relative accuracy that was asked for or, if Quick, that the
+	// enclosures have.
 	Digits int `json:"digits"`
+	// Quick says that only as much was proved as it took to measure the result.
+	Quick bool `json:"quick,omitempty"`
 	// Bits is the working precision that the proof took.
 	Bits int `json:"bits"`
 }
@@ -79,7 +87,8 @@ const (
 
 // Gate is one check of a route against a limit.
 type Gate struct {
-	// Name is "min-digits", "max-backward-error" or "top".
+	// Name is "min-digits", "max-backward-error", "top", "strict" or "baseline". The
+	// last two have no Limit.
 	Name    string  `json:"name"`
 	Limit   Number  `json:"limit"`
 	Route   string  `json:"route"`
@@ -98,6 +107,17 @@ type Enclosure struct {
 // Number is a measured quantity. One that is undefined or not finite is null
 // in JSON, and reads back as NaN.
 type Number float64
+
+// undefined is the Number that JSON shows as null.
+var undefined = Number(math.NaN())
+
+// numberOf is the midpoint of x; undefined if x is not finite or is too large.
+func numberOf(x precision.Ball) Number {
+	if !x.IsFinite() {
+		return undefined
+	}
+	return Number(x.Float64())
+}
 
 // Defined reports whether x is finite.
 func (x Number) Defined() bool { return !math.IsNaN(float64(x)) && !math.IsInf(float64(x), 0) }

@@ -58,6 +58,7 @@ type FlowResult struct {
 	Coef mat.Matrix
 	// Precision is the format that the result was stored in.
 	Precision Precision
+	Origin    Origin
 }
 
 // Flow audits gradient flow for the regression of the column y on the n×m matrix
@@ -151,4 +152,19 @@ func (a *flowAudit) addModes(ctx context.Context, f *Trajectory) error {
 		f.Modes = append(f.Modes, mode)
 	}
 	return ctx.Err()
+}
+
+var flowInfo = AuditInfo{
+	Name: "flow", Summary: "gradient flow or descent: until when is the curve real?",
+	Routes: []RouteInfo{
+		{Name: "svd", Summary: "the SVD of Φ, with expm1"},
+		{Name: "gram", Summary: "the eigendecomposition of the smaller of ΦᵀΦ and ΦΦᵀ; drops λ ≤ 0"},
+		{Name: "naive", Summary: "as svd, with 1 − exp in place of expm1"},
+		{Name: "gram-clamp", Summary: "as gram, but takes λ ≤ 0 as 0", OnRequest: true},
+		{Name: "gram-signed", Summary: "as gram, but keeps λ ≤ 0 as computed", OnRequest: true},
+	},
+	Arrays: []ArrayInfo{
+		{Name: "coef", Aliases: []string{"coefs", "coef_", "coefficients", "a", "path"}, Required: true},
+		{Name: "times", Aliases: []string{"t", "steps"}},
+	},
 }

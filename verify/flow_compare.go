@@ -15,6 +15,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
@@ -88,7 +89,7 @@ func (a *flowAudit) runRoute(name string) (r TrajectoryRoute, coef *mat.Dense) {
 func finiteRows(m *mat.Dense) [][]float64 {
 	rows := make([][]float64, m.RawMatrix().Rows)
 	for k := range rows {
-		if row := m.RawRowView(k); allFinite(row) {
+		if row := m.RawRowView(k); machine.AllFinite(row) {
 			rows[k] = row
 		}
 	}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"context"
 	"math"
 	"strconv"
 )
@@ -145,6 +146,8 @@ type TrajectoryRoute struct {
 	// Algorithm says in words what was run.
 	Algorithm string    `json:"algorithm"`
 	Precision Precision `json:"precision"`
+	// Verdict is set for a result.
+	Verdict *Judgement `json:"verdict,omitempty"`
 	// Error says why the route gave no answer. It then has no Times.
 	Error string       `json:"error,omitempty"`
 	Times []PointError `json:"times,omitempty"`
@@ -187,4 +190,21 @@ type Mode struct {
 	Projection float64
 	// TestValues is Φ_test·v, or nil without a test set.
 	TestValues []float64
+}
+
+// With returns the findings with one more result, judged on the same proof. It leaves
+// t as it is, so one proof can judge any number of results.
+func (t *Trajectory) With(ctx context.Context, result FlowResult) (*Trajectory, error) {
+	return with(ctx, t, result)
+}
+
+func (t *Trajectory) routeSummaries() (list []routeSummary) {
+	for _, r := range t.Routes {
+		summary := routeSummary{name: r.Name, precision: r.Precision, verdict: r.Verdict}
+		for _, p := range r.Times {
+			summary.digits = append(summary.digits, p.Digits)
+		}
+		list = append(list, summary)
+	}
+	return list
 }

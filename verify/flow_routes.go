@@ -11,7 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
 // maxRouteEntries is the largest generated Φ that the routes are given.
@@ -73,7 +73,7 @@ func (a *flowAudit) svdForGuess() *machineSystem {
 	return nil
 }
 
-func (r flowRoute) decomposition(s *machineSystem) (*route.Decomposition, error) {
+func (r flowRoute) decomposition(s *machineSystem) (*machine.Decomposition, error) {
 	if r.gram {
 		return s.gram()
 	}
@@ -121,9 +121,9 @@ func (r flowRoute) run(s *machineSystem, p pathSettings) (coef *mat.Dense, nonPo
 }
 
 // filter returns mode i's factor as a function of time, or nil if the mode is dropped.
-func (r flowRoute) filter(s *machineSystem, d *route.Decomposition, i int, p pathSettings) func(t float64) float64 {
+func (r flowRoute) filter(s *machineSystem, d *machine.Decomposition, i int, p pathSettings) func(t float64) float64 {
 	round := func(x float64) float64 { return x }
-	if s.Float32 {
+	if s.Format == machine.Float32 {
 		round = func(x float64) float64 { return float64(float32(x)) }
 	}
 	sigma := d.Values[i]

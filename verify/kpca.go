@@ -13,7 +13,7 @@ import (
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
@@ -114,8 +114,8 @@ func (k kernelProblem) route(name string, expanded bool) spectralRoute {
 	if k.Name == kernel.RBF {
 		algorithm += map[bool]string{true: ", distances as ‖x‖² − 2x·y + ‖y‖²", false: ", distances from differences"}[expanded]
 	}
-	return spectralRoute{name: name, algorithm: algorithm, run: func(ctx context.Context, f route.Format, x *mat.Dense) (*route.Decomposition, error) {
-		formed := k.Floats(ctx, x, nil, kernel.Arithmetic{Float32: f.Float32, Expanded: expanded})
+	return spectralRoute{name: name, algorithm: algorithm, run: func(ctx context.Context, f machine.Format, x *mat.Dense) (*machine.Decomposition, error) {
+		formed := k.Floats(ctx, x, nil, kernel.Arithmetic{Float32: f == machine.Float32, Expanded: expanded})
 		if k.center {
 			formed = f.CenterKernel(formed)
 		}
@@ -153,7 +153,7 @@ func (k kernelProblem) changes(found *Spectrum) (list []change) {
 }
 
 // bySVD finds the nonzero eigenvalues of the linear kernel as squared singular values.
-func (k kernelProblem) bySVD(f route.Format, x *mat.Dense) (*route.Decomposition, error) {
+func (k kernelProblem) bySVD(f machine.Format, x *mat.Dense) (*machine.Decomposition, error) {
 	if k.center {
 		x = f.Center(x)
 	}
@@ -168,8 +168,17 @@ func (k kernelProblem) bySVD(f route.Format, x *mat.Dense) (*route.Decomposition
 	}
 	squares := mat.NewDense(1, len(d.Values), d.Values)
 	squares.MulElem(squares, squares)
-	if squares = f.Round(squares); !route.Finite(squares) {
+	if squares = f.Round(squares); !machine.Finite(squares) {
 		return nil, errors.New("a value overflows")
 	}
-	return &route.Decomposition{Values: squares.RawRowView(0), Right: d.Left}, nil
+	return &machine.Decomposition{Values: squares.RawRowView(0), Right: d.Left}, nil
+}
+
+var kpcaInfo = AuditInfo{
+	Name: "kpca", Summary: "kernel principal components",
+	Routes: []RouteInfo{
+		{Name: "gram", Summary: "form and centre the kernel matrix as scikit-learn does, then its eigendecomposition"},
+		{Name: "gram-differences", Summary: "rbf only: the same with distances from differences, not as ‖x‖² − 2x·y + ‖y‖²"},
+	},
+	Arrays: eigenArrays,
 }

@@ -37,6 +37,7 @@ type FitResult struct {
 	Coef []float64
 	// Precision is the format that the result was stored in.
 	Precision Precision
+	Origin    Origin
 }
 
 // maxPoly keeps the exact powers of a float64 to about 10,000 bits.
@@ -179,4 +180,18 @@ func (a *fitAudit) exactProblem() (p fitProblem, err error) {
 		y, err = a.targets.problem()
 	}
 	return fitProblem{x: x, y: y, ridge: a.Ridge, intercept: a.Intercept, centered: a.Intercept && a.hasRidge()}, err
+}
+
+var lstsqInfo = AuditInfo{
+	Name: "lstsq", Summary: "least squares: the correct digits of each coefficient",
+	Routes: []RouteInfo{
+		{Name: "qr", Summary: "Householder QR with no pivoting, or LQ if there are more columns than rows"},
+		{Name: "svd", Summary: "the SVD, cut off at --rcond as in NumPy's lstsq"},
+		{Name: "normal", Summary: "the normal equations, by Cholesky"},
+		{Name: "svd-scaled", Summary: "as svd, after scaling the columns alike", OnRequest: true},
+	},
+	Arrays: []ArrayInfo{
+		{Name: "coef", Aliases: []string{"coef_", "coefficients", "params", "beta", "x"}, Required: true},
+		{Name: "intercept", Aliases: []string{"intercept_"}},
+	},
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
@@ -83,7 +84,7 @@ func (a *fitAudit) measure(ctx context.Context, r *FitRoute, coef []float64) pre
 		}
 		r.Values = append(r.Values, c)
 	}
-	if r.TrustedValues = a.countTrusted(digits); !allFinite(coef) {
+	if r.TrustedValues = a.countTrusted(digits); !machine.AllFinite(coef) {
 		return notFinite
 	}
 	r.RelError = numberOf(relativeDistance(exactRow(coef), a.truth.row()))
@@ -127,7 +128,7 @@ func (a *fitAudit) explain(r *FitRoute, f *Fit) {
 // evidence has each coefficient's error.
 func (a *fitAudit) evidence(r FitRoute, coef []float64, backward precision.Ball) evidence {
 	e, largest := evidence{route: r.Name, failure: r.Error, backward: backward}, a.truth.largest()
-	if !allFinite(coef) {
+	if !machine.AllFinite(coef) {
 		e.failure = "a coefficient is not finite"
 	}
 	for j, value := range ballsOf(coef) {

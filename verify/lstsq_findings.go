@@ -1,5 +1,7 @@
 package verify
 
+import "context"
+
 // Fit holds the findings of the audit lstsq.
 type Fit struct {
 	Header
@@ -81,6 +83,8 @@ type FitRoute struct {
 	// Algorithm says in words what was run.
 	Algorithm string    `json:"algorithm"`
 	Precision Precision `json:"precision"`
+	// Verdict is set for a result.
+	Verdict *Judgement `json:"verdict,omitempty"`
 	// Error says why the route gave no answer. It then has no Values.
 	Error  string             `json:"error,omitempty"`
 	Values []CoefficientError `json:"values,omitempty"`
@@ -108,4 +112,21 @@ type CoefficientError struct {
 	// against the largest coefficient.
 	RelError Number `json:"rel_error"`
 	Digits   Number `json:"digits"`
+}
+
+// With returns the findings with one more result, judged on the same proof. It leaves
+// f as it is, so one proof can judge any number of results.
+func (f *Fit) With(ctx context.Context, result FitResult) (*Fit, error) {
+	return with(ctx, f, result)
+}
+
+func (f *Fit) routeSummaries() (list []routeSummary) {
+	for _, r := range f.Routes {
+		summary := routeSummary{name: r.Name, precision: r.Precision, verdict: r.Verdict}
+		for _, c := range r.Values {
+			summary.digits = append(summary.digits, c.Digits)
+		}
+		list = append(list, summary)
+	}
+	return list
 }

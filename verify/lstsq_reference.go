@@ -15,7 +15,7 @@ import (
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/exact"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
@@ -95,12 +95,12 @@ func (p fitProblem) end(ctx context.Context, m *trajectory.Modes, keep int) (*so
 
 // solve proves each coefficient to the working digits, or zero. At the precision
 // cap it settles for the largest.
-func (p fitProblem) solve(ctx context.Context, machine *machineSystem, o Options) (s *solution, err error) {
+func (p fitProblem) solve(ctx context.Context, rounded *machineSystem, o Options) (s *solution, err error) {
 	system, err := p.system(ctx, func(done float64) { o.Progress("forming the Gram matrix", 0.2*done) })
 	if err != nil {
 		return nil, err
 	}
-	_, err = proveModes(ctx, system, machine, o, func(m *trajectory.Modes) (float64, error) {
+	_, err = proveModes(ctx, system, rounded, o, func(m *trajectory.Modes) (float64, error) {
 		m.ProveExactFit(ctx)
 		next, err := p.end(ctx, m, m.Rank())
 		if err != nil {
@@ -279,7 +279,7 @@ func (a *fitAudit) measureRounding(ctx context.Context, f *Fit) error {
 		return nil
 	}
 	x, y := a.machine.Round(a.predictors.Dense), a.machine.Round(a.targets.Dense)
-	if !route.Finite(x) || !route.Finite(y) || a.predictors.equals(x) && a.targets.equals(y) {
+	if !machine.Finite(x) || !machine.Finite(y) || a.predictors.equals(x) && a.targets.equals(y) {
 		return nil
 	}
 	a.Progress("solving the rounded problem", 0.8)

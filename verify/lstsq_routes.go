@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg/parallel"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
 // machineFit is a regression as the routes take it.
@@ -25,7 +25,7 @@ type machineFit struct {
 }
 
 func (a *fitAudit) newMachineFit(ctx context.Context, p Precision) *machineFit {
-	format, fit := route.Format{Float32: p == Float32}, &machineFit{ridge: ratOrZero(a.Ridge)}
+	format, fit := machine.Format(p), &machineFit{ridge: ratOrZero(a.Ridge)}
 	x, y := format.Round(a.predictors.Dense), format.Round(a.targets.Dense)
 	rows, _ := x.Dims()
 	ones := columnOfOnes(rows)
@@ -75,7 +75,7 @@ func (r fitRoute) algorithm(wide bool, rcond float64) string {
 
 // run returns the coefficients, which may have overflowed.
 func (r fitRoute) run(ctx context.Context, s *machineFit, rcond float64) ([]float64, error) {
-	if !route.Finite(s.x) || !route.Finite(s.y) {
+	if !machine.Finite(s.x) || !machine.Finite(s.y) {
 		return nil, fmt.Errorf("the data overflow %s", s.precision)
 	}
 	column, err := parallel.Start(ctx, func() (*mat.Dense, error) { return r.solve(ctx, s, rcond) })()
@@ -112,7 +112,7 @@ func solveByQR(_ context.Context, s *machineFit, _ float64) (*mat.Dense, error) 
 	b := mat.NewDense(max(rows, cols), 1, nil)
 	b.Copy(y)
 	var solved bool
-	route.WithWork(func(work []float64, size int) {
+	machine.WithWork(func(work []float64, size int) {
 		solved = lapack64.Gels(blas.NoTrans, x.RawMatrix(), b.RawMatrix(), work, size)
 	})
 	if !solved {
@@ -153,7 +153,7 @@ func solveByCholesky(_ context.Context, s *machineFit, _ float64) (*mat.Dense, e
 	for j := range side {
 		gram.Set(j, j, gram.At(j, j)+s.ridge)
 	}
-	if gram = s.Round(gram); !route.Finite(gram) || !route.Finite(b) {
+	if gram = s.Round(gram); !machine.Finite(gram) || !machine.Finite(b) {
 		return nil, fmt.Errorf("the normal equations overflow %s", s.precision)
 	}
 	factor, ok := lapack64.Potrf(mat.NewSymDense(side, gram.RawMatrix().Data).RawSymmetric())

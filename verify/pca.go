@@ -9,7 +9,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
@@ -38,7 +38,7 @@ func PCA(ctx context.Context, a mat.Matrix, o SpectrumOptions) (*Spectrum, error
 	gram.advice, direct.advice = "centre first, then form "+gramName(data), "centre first, and use the SVD"
 	onePass := spectralRoute{
 		name: "gram-onepass", algorithm: "gonum's eigendecomposition (Dsyev) of " + gramName(data) + ", centred after it is formed",
-		run: plainRoute(func(f route.Format, x *mat.Dense) (*route.Decomposition, error) {
+		run: plainRoute(func(f machine.Format, x *mat.Dense) (*machine.Decomposition, error) {
 			return f.OnePassGram(x, o.Standardize)
 		}),
 	}
@@ -74,7 +74,7 @@ func firstConstantColumn(d Data) int {
 func centring(r spectralRoute, standardize bool) spectralRoute {
 	run := r.run
 	r.algorithm = "centring, then " + r.algorithm
-	r.run = func(ctx context.Context, f route.Format, x *mat.Dense) (*route.Decomposition, error) {
+	r.run = func(ctx context.Context, f machine.Format, x *mat.Dense) (*machine.Decomposition, error) {
 		if x = f.Center(x); standardize {
 			x = f.Standardize(x)
 		}
@@ -128,4 +128,15 @@ func explainVariance(found *Spectrum, t *truth.Decomposition, digits int) {
 	for _, variance := range variances {
 		r.ExplainedRatio = append(r.ExplainedRatio, numberOf(variance.Div(total, errorBits)))
 	}
+}
+
+var pcaInfo = AuditInfo{
+	Name: "pca", Summary: "principal components of a data set",
+	Routes: []RouteInfo{
+		{Name: "svd", Summary: "centre the columns, then the SVD"},
+		{Name: "gram", Summary: "centre the columns, then the eigendecomposition of XᵀX"},
+		{Name: "gram-onepass", Summary: "eigendecomposition of XᵀX − n·μμᵀ"},
+		{Name: "jacobi", Summary: "centre, then one-sided Jacobi", OnRequest: true},
+	},
+	Arrays: singularArrays,
 }

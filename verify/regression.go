@@ -16,7 +16,7 @@ import (
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
@@ -73,18 +73,18 @@ func newSample(data, targets Data, design designer) (s trajectory.Sample, err er
 // machineSystem is a regression in a route's precision, with the decompositions
 // that several routes share. Each is started when it is first asked for.
 type machineSystem struct {
-	route.Format
+	machine.Format
 	precision Precision
 	x, y      *mat.Dense
-	svd, gram func() (*route.Decomposition, error)
+	svd, gram func() (*machine.Decomposition, error)
 }
 
 func newMachineSystem(ctx context.Context, x, y *mat.Dense, p Precision) *machineSystem {
-	s := &machineSystem{Format: route.Format{Float32: p == Float32}, precision: p}
+	s := &machineSystem{Format: machine.Format(p), precision: p}
 	s.x, s.y = s.Round(x), s.Round(y)
-	shared := func(decompose func(*mat.Dense) (*route.Decomposition, error)) func() (*route.Decomposition, error) {
-		return sync.OnceValues(func() (*route.Decomposition, error) {
-			return parallel.Start(ctx, func() (*route.Decomposition, error) { return decompose(s.x) })()
+	shared := func(decompose func(*mat.Dense) (*machine.Decomposition, error)) func() (*machine.Decomposition, error) {
+		return sync.OnceValues(func() (*machine.Decomposition, error) {
+			return parallel.Start(ctx, func() (*machine.Decomposition, error) { return decompose(s.x) })()
 		})
 	}
 	s.svd, s.gram = shared(s.SVD), shared(s.Gram)
@@ -105,7 +105,7 @@ func usualCutoff(rows, cols int, p Precision) float64 { return float64(max(rows,
 
 // firstGuess returns approximate eigenvectors of the system's Gram matrix, and
 // estimates log₁₀ of the condition number. It uses the SVD of machine if there is one.
-func firstGuess(ctx context.Context, s *trajectory.System, machine *machineSystem) (vectors mat.Matrix, decades float64) {
+func firstGuess(ctx context.Context, s *trajectory.System, rounded *machineSystem) (vectors mat.Matrix, decades float64) {
 	spread := func(values []float64, floor float64) float64 {
 		kept := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return v <= floor*values[0] })
 		if len(kept) == 0 {
@@ -113,15 +113,15 @@ func firstGuess(ctx context.Context, s *trajectory.System, machine *machineSyste
 		}
 		return math.Log10(kept[0] / kept[len(kept)-1])
 	}
-	if machine != nil && !machine.Float32 {
-		if d, err := machine.svd(); err == nil && s.Wide() {
+	if rounded != nil && rounded.Format == machine.Float64 {
+		if d, err := rounded.svd(); err == nil && s.Wide() {
 			return d.Left, spread(d.Values, 0x1p-50)
 		} else if err == nil {
 			return d.Right, spread(d.Values, 0x1p-50)
 		}
 	}
 	gram := mat.DenseCopyOf(s.ApproxGram())
-	d, err := parallel.Start(ctx, func() (*route.Decomposition, error) { return route.Format{}.Eigen(gram) })()
+	d, err := parallel.Start(ctx, func() (*machine.Decomposition, error) { return machine.Float64.Eigen(gram) })()
 	if err != nil {
 		return nil, 0
 	}
@@ -134,8 +134,8 @@ type modeCheck func(*trajectory.Modes) (missing float64, err error)
 
 // proveModes decomposes the system with more and more digits until check is content.
 // At the precision cap it returns the last decomposition, with ErrNotProved.
-func proveModes(ctx context.Context, s *trajectory.System, machine *machineSystem, o Options, check modeCheck) (*trajectory.Modes, error) {
-	guess, decades := firstGuess(ctx, s, machine)
+func proveModes(ctx context.Context, s *trajectory.System, rounded *machineSystem, o Options, check modeCheck) (*trajectory.Modes, error) {
+	guess, decades := firstGuess(ctx, s, rounded)
 	// Solving through the Gram matrix can lose twice the condition number's digits.
 	digits := o.workingDigits() + int(2*decades) + 5
 	side := min(s.X.Rows, s.X.Cols)
@@ -243,10 +243,6 @@ func relativeDistance(row, truth *linalg.Matrix) precision.Ball {
 
 // notFinite is the error of what has overflowed.
 var notFinite = precision.FromFloat64(math.NaN())
-
-func allFinite(v []float64) bool {
-	return !slices.ContainsFunc(v, func(x float64) bool { return x-x != 0 })
-}
 
 // emulation ends the description of a route that gonum cannot run in this precision.
 func (p Precision) emulation() string {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/linalg/parallel"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
@@ -41,12 +41,12 @@ type spectralRoute struct {
 	advice string
 	// slow says that it takes many times as long as the others.
 	slow bool
-	run  func(context.Context, route.Format, *mat.Dense) (*route.Decomposition, error)
+	run  func(context.Context, machine.Format, *mat.Dense) (*machine.Decomposition, error)
 }
 
 // plainRoute adapts an algorithm that cannot be interrupted.
-func plainRoute(algorithm func(route.Format, *mat.Dense) (*route.Decomposition, error)) func(context.Context, route.Format, *mat.Dense) (*route.Decomposition, error) {
-	return func(_ context.Context, f route.Format, x *mat.Dense) (*route.Decomposition, error) {
+func plainRoute(algorithm func(machine.Format, *mat.Dense) (*machine.Decomposition, error)) func(context.Context, machine.Format, *mat.Dense) (*machine.Decomposition, error) {
+	return func(_ context.Context, f machine.Format, x *mat.Dense) (*machine.Decomposition, error) {
 		return algorithm(f, x)
 	}
 }
@@ -55,7 +55,7 @@ func plainRoute(algorithm func(route.Format, *mat.Dense) (*route.Decomposition, 
 type attempt struct {
 	name, algorithm string
 	precision       Precision
-	wait            func() (*route.Decomposition, error)
+	wait            func() (*machine.Decomposition, error)
 }
 
 // start runs r on the data, rounded to the precision.
@@ -64,10 +64,10 @@ func (r spectralRoute) start(ctx context.Context, d Data, p Precision) attempt {
 	if p == Float32 {
 		a.algorithm += "; in float32, but factored in float64 and rounded, as NumPy does"
 	}
-	a.wait = parallel.Start(ctx, func() (*route.Decomposition, error) {
-		format := route.Format{Float32: p == Float32}
+	a.wait = parallel.Start(ctx, func() (*machine.Decomposition, error) {
+		format := machine.Format(p)
 		x := format.Round(d.Dense)
-		if !route.Finite(x) {
+		if !machine.Finite(x) {
 			return nil, errors.New("an entry overflows float32")
 		}
 		return r.run(ctx, format, x)
@@ -135,7 +135,7 @@ func (p spectralProblem) run(ctx context.Context, o SpectrumOptions, found *Spec
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	found.factors = a.factors
+	found.kept = &kept{factors: a.factors}
 	return found, nil
 }
 

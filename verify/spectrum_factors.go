@@ -2,7 +2,7 @@ package verify
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -11,36 +11,6 @@ import (
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
-
-// Factors are the true factors of a decomposition, under NumPy's names. The
-// largest entry of each right vector or eigenvector is positive.
-type Factors struct {
-	// Arrays are S, U and Vh, or eigenvalues and eigenvectors; kpca adds projections.
-	Arrays []Array
-}
-
-// Array is a vector or matrix of the reference.
-type Array struct {
-	Name string
-	// Shape has one or two lengths.
-	Shape []int
-	// Rounded holds the entries row by row, rounded to the nearest float64.
-	Rounded []float64
-	// Undecided counts the entries whose enclosure holds a rounding boundary (or
-	// zero), so that Rounded is only known to lie in or next to the enclosure.
-	Undecided int
-	// Entry encloses entry k of Rounded with all its digits.
-	Entry func(k int) Enclosure
-}
-
-// Factors returns the true factors. If the rounding of some entry is in doubt it
-// proves more digits first. Findings that were read back from JSON have none.
-func (s *Spectrum) Factors(ctx context.Context) (*Factors, error) {
-	if s.factors == nil {
-		return nil, errors.New("these findings hold no proved factors; run the audit again")
-	}
-	return s.factors(ctx)
-}
 
 func (a *spectralAudit) factors(ctx context.Context) (*Factors, error) {
 	t, digits := a.truth, a.options.workingDigits()
@@ -70,6 +40,9 @@ func (a *spectralAudit) factors(ctx context.Context) (*Factors, error) {
 
 func (a *spectralAudit) arrays(ctx context.Context, t *truth.Decomposition, digits int) (factors *Factors, undecided int) {
 	factors = &Factors{}
+	if t.Unresolved > 0 {
+		factors.Warnings = []string{fmt.Sprintf("%d of the saved values lie below the precision cap, so they and their vectors are not accurate; raise --max-bits", t.Unresolved)}
+	}
 	add := func(name string, shape []int, entry func(i, j int) precision.Ball) {
 		rows, cols := shape[0], 1
 		if len(shape) == 2 {

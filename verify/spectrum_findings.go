@@ -1,6 +1,9 @@
 package verify
 
-import "context"
+import (
+	"context"
+	"math"
+)
 
 // Spectrum holds the findings of the audits svd, eig, pca and kpca.
 type Spectrum struct {
@@ -17,8 +20,6 @@ type Spectrum struct {
 	Routes   []SpectrumRoute `json:"routes"`
 	// Remedies are changes that were run on this input because a route lost components.
 	Remedies []Remedy `json:"remedies,omitempty"`
-
-	factors func(context.Context) (*Factors, error)
 }
 
 // KernelInfo records a kernel as it was used. Parameters that it lacks are null.
@@ -97,6 +98,8 @@ type SpectrumRoute struct {
 	// Algorithm says in words what was run.
 	Algorithm string    `json:"algorithm"`
 	Precision Precision `json:"precision"`
+	// Verdict is set for a result.
+	Verdict *Judgement `json:"verdict,omitempty"`
 	// Error says why the route gave no answer. It then has no Values.
 	Error  string           `json:"error,omitempty"`
 	Values []ComponentError `json:"values,omitempty"`
@@ -164,4 +167,24 @@ type Remedy struct {
 	ChangesProblem bool `json:"changes_problem"`
 	// UsesReference says that it takes the proved reference in place of a route.
 	UsesReference bool `json:"uses_reference,omitempty"`
+}
+
+// With returns the findings with one more result, judged on the same proof. It leaves
+// s as it is, so one proof can judge any number of results.
+func (s *Spectrum) With(ctx context.Context, result Result) (*Spectrum, error) {
+	return with(ctx, s, result)
+}
+
+func (s *Spectrum) routeSummaries() (list []routeSummary) {
+	for _, r := range s.Routes {
+		summary := routeSummary{name: r.Name, precision: r.Precision, verdict: r.Verdict}
+		for _, c := range r.Values {
+			summary.digits = append(summary.digits, c.Digits)
+			if c.ClusterSin.Defined() {
+				summary.digits = append(summary.digits, Number(-math.Log10(max(float64(c.ClusterSin), 1e-300))))
+			}
+		}
+		list = append(list, summary)
+	}
+	return list
 }

@@ -9,17 +9,17 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
 // measurement holds the forward errors of one attempt.
 type measurement struct {
 	attempt
-	*route.Decomposition // nil if it failed
-	failure              error
-	truth                *truth.Decomposition
-	clusters             []linalg.Group
+	*machine.Decomposition // nil if it failed
+	failure                error
+	truth                  *truth.Decomposition
+	clusters               []linalg.Group
 	// valueErrors are relative to the truth, or to the largest value for a true zero.
 	valueErrors []precision.Ball
 	// angles has an entry for each side with vectors.

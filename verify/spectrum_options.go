@@ -46,4 +46,5 @@ type Result struct {
 	Vh mat.Matrix
 	// Precision is the format that the result was stored in.
 	Precision Precision
+	Origin    Origin
 }

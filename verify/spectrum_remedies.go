@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/truedigits/truedigits/linalg"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
@@ -121,15 +121,15 @@ func (a *spectralAudit) tryReference(ctx context.Context) {
 	if count == 0 {
 		return
 	}
-	d := &route.Decomposition{}
+	d := &machine.Decomposition{}
 	for _, v := range t.Values[:count] {
 		d.Values = append(d.Values, v.Float64())
 	}
-	if !allFinite(d.Values) {
+	if !machine.AllFinite(d.Values) {
 		return
 	}
 	// Rounding leaves a proved unit vector its digits; a value may leave float64's range.
-	m := a.measure(ctx, attempt{precision: Float64, wait: func() (*route.Decomposition, error) { return d, nil }}, t)
+	m := a.measure(ctx, attempt{precision: Float64, wait: func() (*machine.Decomposition, error) { return d, nil }}, t)
 	trusted, _ := m.trusted(a.options.TrustDigits)
 	a.found.Remedies = append(a.found.Remedies, Remedy{
 		Change: "use the proved reference", Flags: "--save-reference true.npz", UsesReference: true,

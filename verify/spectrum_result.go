@@ -12,7 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
@@ -33,7 +33,7 @@ func (a *spectralAudit) resultAttempt(rows, cols int) (attempt, error) {
 	case a.symmetric && r.Vh != nil:
 		return result, errors.New("an eigendecomposition has no Vh; pass the eigenvectors as columns")
 	}
-	d := &route.Decomposition{Values: slices.Clone(r.Values)}
+	d := &machine.Decomposition{Values: slices.Clone(r.Values)}
 	var leftErr, rightErr error
 	if a.symmetric {
 		d.Right, rightErr = resultVectors("eigenvectors", r.U, false, rows, count)
@@ -50,7 +50,7 @@ func (a *spectralAudit) resultAttempt(rows, cols int) (attempt, error) {
 			a.warn("the result's values were not in falling order; they were sorted, with their vectors")
 		}
 	}
-	result.wait = func() (*route.Decomposition, error) { return d, failure }
+	result.wait = func() (*machine.Decomposition, error) { return d, failure }
 	return result, nil
 }
 
@@ -74,15 +74,15 @@ func resultVectors(name string, x mat.Matrix, inRows bool, length, count int) (*
 	return nil, fmt.Errorf("the result's %s is %d×%d, but %d values of this input need %s; is it the result for this input?", name, rows, cols, count, want)
 }
 
-func nonFiniteResult(d *route.Decomposition) error {
-	if _, j, found := firstNonFinite(mat.NewDense(1, len(d.Values), d.Values)); found {
+func nonFiniteResult(d *machine.Decomposition) error {
+	if _, j, found := machine.FirstNonFinite(mat.NewDense(1, len(d.Values), d.Values)); found {
 		return fmt.Errorf("value %d is %v", j+1, d.Values[j])
 	}
 	for _, x := range []*mat.Dense{d.Left, d.Right} {
 		if x == nil {
 			continue
 		}
-		if i, j, found := firstNonFinite(x); found {
+		if i, j, found := machine.FirstNonFinite(x); found {
 			return fmt.Errorf("entry %d of vector %d is %v", i+1, j+1, x.At(i, j))
 		}
 	}

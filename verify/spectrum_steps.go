@@ -12,7 +12,7 @@ import (
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
@@ -45,8 +45,8 @@ func (a *spectralAudit) traceSteps(ctx context.Context, work *parallel.Group) *s
 		unrounded.UseExact = true
 		background(func() { steps.unrounded = spectrumOf(unrounded) })
 	}
-	stored := route.Format{Float32: a.options.Precision == Float32}.Round(a.data.Dense)
-	if steps.lost = !route.Finite(stored); !steps.lost && (a.data.isRounded() || !mat.Equal(stored, a.data.Dense)) {
+	stored := machine.Format(a.options.Precision).Round(a.data.Dense)
+	if steps.lost = !machine.Finite(stored); !steps.lost && (a.data.isRounded() || !mat.Equal(stored, a.data.Dense)) {
 		background(func() {
 			steps.stored = spectrumOf(Data{Dense: stored})
 			steps.lost = steps.stored == nil
@@ -64,7 +64,7 @@ func (a *spectralAudit) traceSteps(ctx context.Context, work *parallel.Group) *s
 
 // formedSpectrum proves the spectrum of the matrix that a route formed, only as
 // far as it takes to know each of the solver's errors to 2%.
-func (a *spectralAudit) formedSpectrum(ctx context.Context, d *route.Decomposition, p Precision) []precision.Ball {
+func (a *spectralAudit) formedSpectrum(ctx context.Context, d *machine.Decomposition, p Precision) []precision.Ball {
 	const digits = 19
 	source := linalg.FloatSource(d.Formed)
 	computed, vectors := d.Values, d.Right
@@ -113,7 +113,7 @@ func (a *spectralAudit) wide() bool {
 
 // stepErrors returns how far rounding the input, forming and solving moved value
 // j of attempt k. A step that is absent or unknown has an infinite radius.
-func (s *stepSpectra) stepErrors(k, j int, d *route.Decomposition, trueValue precision.Ball) (moved [3]precision.Ball) {
+func (s *stepSpectra) stepErrors(k, j int, d *machine.Decomposition, trueValue precision.Ball) (moved [3]precision.Ball) {
 	for step := range moved {
 		moved[step] = moved[step].Widen(precision.Infinite())
 	}

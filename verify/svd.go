@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
-	"github.com/truedigits/truedigits/verify/internal/route"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
 // SVD audits the singular value decomposition of a. The usual routes are "svd"
@@ -27,15 +27,15 @@ func SVD(ctx context.Context, a mat.Matrix, o SpectrumOptions) (*Spectrum, error
 func singularRoutes(d Data) (direct, gram, jacobi spectralRoute) {
 	direct = spectralRoute{
 		name: "svd", algorithm: "gonum's SVD (Dgesvd: QR iteration)", advice: "use the SVD",
-		run: plainRoute(route.Format.SVD),
+		run: plainRoute(machine.Format.SVD),
 	}
 	gram = spectralRoute{
 		name: "gram", algorithm: "gonum's eigendecomposition (Dsyev) of " + gramName(d) + ", σ = √max(λ, 0)",
-		run: plainRoute(route.Format.Gram),
+		run: plainRoute(machine.Format.Gram),
 	}
 	jacobi = spectralRoute{
 		name: "jacobi", algorithm: "pivoted QR, then one-sided Jacobi", advice: "use a Jacobi SVD (LAPACK's gejsv)", slow: true,
-		run: func(ctx context.Context, f route.Format, x *mat.Dense) (*route.Decomposition, error) {
+		run: func(ctx context.Context, f machine.Format, x *mat.Dense) (*machine.Decomposition, error) {
 			return f.JacobiSVD(ctx, x)
 		},
 	}
@@ -47,4 +47,20 @@ func gramName(d Data) string {
 		return "XXᵀ"
 	}
 	return "XᵀX"
+}
+
+var svdInfo = AuditInfo{
+	Name: "svd", Summary: "singular values and vectors, by the SVD and through XᵀX",
+	Routes: []RouteInfo{
+		{Name: "svd", Summary: "bidiagonalisation and QR iteration, as LAPACK's dgesvd"},
+		{Name: "gram", Summary: "eigendecomposition of XᵀX, or of XXᵀ if that is smaller"},
+		{Name: "jacobi", Summary: "pivoted QR, then one-sided Jacobi", OnRequest: true},
+	},
+	Arrays: singularArrays,
+}
+
+var singularArrays = []ArrayInfo{
+	{Name: "S", Aliases: []string{"singular_values_", "singular_values", "sigma", "values", "d"}, Required: true},
+	{Name: "U"},
+	{Name: "Vh", Aliases: []string{"Vt", "V_T", "components_", "components", "V", "coeff", "rotation"}},
 }

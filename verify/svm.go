@@ -55,6 +55,7 @@ type SVMResult struct {
 	Positive string
 	// Precision is the format that the result was stored in.
 	Precision Precision
+	Origin    Origin
 }
 
 // ErrNotSeparable is wrapped by the error of a hard margin that is proved not to exist.
@@ -152,4 +153,19 @@ func (f *SVMFindings) undecided() bool {
 		slices.ContainsFunc(f.Routes, func(r SVMRoute) bool {
 			return r.Answer != nil && (r.Answer.Training.Undecided > 0 || r.Answer.Test != nil && r.Answer.Test.Undecided > 0)
 		})
+}
+
+var svmInfo = AuditInfo{
+	Name: "svm", Summary: "a support vector machine, against its proved optimum",
+	Routes: []RouteInfo{
+		{Name: "smo", Summary: "sequential minimal optimisation with second-order working sets"},
+		{Name: "smo-cache32", Summary: "the same on kernel values rounded to float32, as LIBSVM and scikit-learn's SVC do"},
+		{Name: "kkt", Summary: "a direct solve on the true support set, which shows what rounding the kernel matrix costs"},
+	},
+	Arrays: []ArrayInfo{
+		{Name: "alpha", Aliases: []string{"alphas"}},
+		{Name: "bias", Aliases: []string{"intercept_", "intercept"}},
+		{Name: "dual_coef_", Aliases: []string{"dual_coef"}},
+		{Name: "support_", Aliases: []string{"support"}},
+	},
 }

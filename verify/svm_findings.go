@@ -1,5 +1,7 @@
 package verify
 
+import "context"
+
 // SVMFindings holds the findings of the audit svm. Points are numbered from 0, in
 // the order of the rows that were kept.
 type SVMFindings struct {
@@ -86,6 +88,8 @@ type SVMRoute struct {
 	// Algorithm says in words what was run.
 	Algorithm string    `json:"algorithm"`
 	Precision Precision `json:"precision"`
+	// Verdict is set for a result.
+	Verdict *Judgement `json:"verdict,omitempty"`
 	// Error says why the route gave no answer.
 	Error string `json:"error,omitempty"`
 	// Iterations and Stop ("converged", "stalled" or "capped") are set for SMO.
@@ -178,4 +182,21 @@ type SVMRemedy struct {
 	Stop        string `json:"stop,omitempty"`
 	// Flips counts the training predictions that are proved to flip.
 	Flips int `json:"flips"`
+}
+
+// With returns the findings with one more result, judged on the same proof. It leaves
+// f as it is, so one proof can judge any number of results.
+func (f *SVMFindings) With(ctx context.Context, result SVMResult) (*SVMFindings, error) {
+	return with(ctx, f, result)
+}
+
+func (f *SVMFindings) routeSummaries() (list []routeSummary) {
+	for _, r := range f.Routes {
+		summary := routeSummary{name: r.Name, precision: r.Precision, verdict: r.Verdict}
+		if r.Answer != nil {
+			summary.digits = []Number{r.Answer.Digits}
+		}
+		list = append(list, summary)
+	}
+	return list
 }

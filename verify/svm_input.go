@@ -12,6 +12,7 @@ import (
 
 	"github.com/truedigits/truedigits/verify/internal/exact"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/svm"
 )
 
@@ -116,10 +117,10 @@ func (a *svmAudit) preparation() func(Data) (Data, error) {
 	return func(d Data) (Data, error) {
 		prepared := Data{Dense: &mat.Dense{}, Columns: d.Columns, UseExact: d.UseExact}
 		prepared.Apply(func(_, j int, x float64) float64 { return (x - shifts[j]) / scales[j] }, d.Dense)
-		if !allFinite(scales) {
+		if !machine.AllFinite(scales) {
 			return d, errors.New("standardising the features overflows")
 		}
-		if _, j, overflow := firstNonFinite(prepared.Dense); overflow {
+		if _, j, overflow := machine.FirstNonFinite(prepared.Dense); overflow {
 			return d, fmt.Errorf("centring column %d overflows", j+1)
 		}
 		if d.isRounded() {

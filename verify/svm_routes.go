@@ -11,6 +11,7 @@ import (
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/svm"
 )
 
@@ -32,7 +33,7 @@ func (a *svmAudit) startRoutes(ctx context.Context) {
 	single := a.Precision == Float32
 	a.machineKernel = parallel.Start(ctx, func() (*mat.Dense, error) {
 		k := a.problem.Kernel.Floats(ctx, a.data.Dense, nil, kernel.Arithmetic{Float32: single, Expanded: true})
-		if _, _, found := firstNonFinite(k); found {
+		if _, _, found := machine.FirstNonFinite(k); found {
 			return nil, errors.New("the kernel matrix overflowed")
 		}
 		return k, nil

@@ -33,8 +33,9 @@ type command struct {
 	// usage follows the name, as "FILE [flags]".
 	usage string
 	// summary is one phrase for the list of commands, and about a paragraph for the command's help.
+	// An audit has its summary, routes and arrays from [verify.Audits].
 	summary, about string
-	// lists are shown after about: routes, kinds of matrix, studies.
+	// lists are shown after about: kernels, kinds of matrix, studies.
 	lists    []helpList
 	examples []example
 	// define defines the flags, and returns what to do once they are parsed.
@@ -69,6 +70,9 @@ func dispatch(ctx context.Context, c *call) error {
 	}
 	if err != nil {
 		return err
+	}
+	for _, warning := range c.flags.overridden {
+		c.warn(warning)
 	}
 	return act(ctx, c)
 }

@@ -16,29 +16,15 @@ import (
 // rightVectorsAsColumns are MATLAB's and R's names for the transpose of Vh.
 var rightVectorsAsColumns = []string{"V", "coeff", "rotation"}
 
-var singularArrays = []resultArray{
-	{name: "S", aliases: []string{"singular_values_", "singular_values", "sigma", "values", "d"}, required: true},
-	{name: "U"},
-	{name: "Vh", aliases: append([]string{"Vt", "V_T", "components_", "components"}, rightVectorsAsColumns...)},
-}
-
-var eigenArrays = []resultArray{
-	{name: "eigenvalues", aliases: []string{"eigenvalues_", "eigvals", "evals", "values", "w", "lambda", "D", "L"}, required: true},
-	{name: "eigenvectors", aliases: []string{"eigenvectors_", "eigvecs", "evecs", "vectors", "v", "Q"}},
-}
-
-// decomposition arranges a result for an input of rows×cols. It is nil if own is.
+// decomposition arranges a result for an input of rows×cols.
 func (a *audit) decomposition(own *ownResult, rows, cols int) (*verify.Result, error) {
-	if own == nil {
-		return nil, nil
-	}
 	values, isSVD := own.arrays["S"]
 	left, hasLeft := own.arrays["U"]
 	if !isSVD {
 		values = own.arrays["eigenvalues"]
 		left, hasLeft = own.arrays["eigenvectors"]
 	}
-	result := &verify.Result{Precision: own.precision}
+	result := &verify.Result{Precision: own.precision, Origin: own.origin}
 	var err error
 	if result.Values, err = valuesOf(values, isSVD && slices.Equal(values.Shape, []int{rows, cols})); err != nil {
 		return nil, err

@@ -27,6 +27,8 @@ var sharedGroups = []string{groupInput, groupRecipe, groupAudit, groupResult, gr
 type flagSet struct {
 	command string
 	groups  []*pflag.FlagSet
+	// overridden has a warning for each value that a later one replaced.
+	overridden []string
 }
 
 // group returns the group with this title, to define flags in.
@@ -91,10 +93,16 @@ func (f *flagSet) parse(words []string) ([]string, error) {
 			return nil, fmt.Errorf("%s needs two dashes: -%[1]s", name)
 		}
 	}
+	earlier := map[string]string{}
 	err := all.ParseAll(words, func(flag *pflag.Flag, value string) error {
 		if value == "" || strings.HasPrefix(value, "--") {
 			return missingValue(flag)
 		}
+		if old, twice := earlier[flag.Name]; twice && old != value && !repeatable(flag) {
+			f.overridden = append(f.overridden,
+				fmt.Sprintf("--%s is given twice, so %s is used and %s is not", flag.Name, value, old))
+		}
+		earlier[flag.Name] = value
 		if err := all.Set(flag.Name, value); err != nil {
 			return fmt.Errorf("--%s %s: %w", flag.Name, value, errors.Unwrap(err))
 		}
@@ -107,6 +115,12 @@ func (f *flagSet) parse(words []string) ([]string, error) {
 		return nil, f.unknownFlag(unknown.GetSpecifiedName(), unknown.GetSpecifiedShortnames())
 	}
 	return all.Args(), err
+}
+
+// repeatable reports whether a flag collects all its values.
+func repeatable(flag *pflag.Flag) bool {
+	_, isSlice := flag.Value.(pflag.SliceValue)
+	return isSlice || flag.Value.Type() == listType
 }
 
 func missingValue(flag *pflag.Flag) error {

@@ -13,28 +13,13 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-var (
-	featureKinds = []string{"relu", "indicator"}
-	flowRoutes   = helpList{"Routes", []helpItem{
-		{"svd", "the SVD of Φ, with expm1"},
-		{"gram", "the eigendecomposition of the smaller of ΦᵀΦ and ΦΦᵀ; drops λ ≤ 0"},
-		{"naive", "as svd, with 1 − exp in place of expm1"},
-		{"gram-clamp", "as gram, but takes λ ≤ 0 as 0 (only on request)"},
-		{"gram-signed", "as gram, but keeps λ ≤ 0 as computed (only on request)"},
-		{"none", "only the reference"},
-	}}
-	flowArrays = []resultArray{
-		{name: "coef", aliases: []string{"coefs", "coef_", "coefficients", "a", "path"}, required: true},
-		{name: "times", aliases: []string{"t", "steps"}},
-	}
-)
+var featureKinds = []string{"relu", "indicator"}
 
 func flowCommand() command {
 	return command{
-		name: "flow", usage: "FILE|--example NAME [flags]", summary: "gradient flow or descent: until when is the curve real?",
+		name: "flow", usage: "FILE|--example NAME [flags]",
 		about: "Proves the path a(t) of gradient flow on a linear model from a = 0, with its training and test error, and says until " +
 			"when each route can be trusted. FILE has the n×m feature matrix Φ and a column of targets, or raw points for --features." + aboutFiles,
-		lists: []helpList{flowRoutes},
 		examples: []example{
 			{"See the test error fall, level off and rise at m = n; needs no file", "flow --example relu -o report.html"},
 			{"Follow your own features along the whole path", "flow train.csv --test test.csv"},
@@ -58,7 +43,7 @@ type flowAudit struct {
 
 func defineFlow(f *flagSet) action {
 	a := &flowAudit{rows: 500, testRows: 2000, dim: 10}
-	a.audit = newAudit(f, auditSetup{target: matfile.NumberTarget, takesTest: true, examples: featureKinds, routes: flowRoutes.terms(), result: flowArrays})
+	a.audit = newAudit(f, auditSetup{target: matfile.NumberTarget, takesTest: true, examples: featureKinds})
 	f.group(groupResult).Lookup("max-backward-error").Hidden = true
 
 	flags := f.group("The path")
@@ -108,11 +93,8 @@ func (a *flowAudit) checkFlags(c *call) error {
 	} else {
 		misplaced = append(misplaced, c.flags.refuse("is for the flow and --steps for descent; give one", "times"))
 	}
-	switch {
-	case len(a.steps) > 1 && slices.Contains(a.steps, number{text: autoSteps}):
+	if len(a.steps) > 1 && slices.Contains(a.steps, number{text: autoSteps}) {
 		return errors.New("--steps takes auto or counts, not both")
-	case len(a.options.Routes) > 1 && slices.Contains(a.options.Routes, "none"):
-		return errors.New("--routes takes none or routes, not both")
 	}
 	return cmp.Or(append(misplaced, c.flags.refuse("does not apply to a path; use --min-digits", "max-backward-error"))...)
 }
@@ -134,17 +116,17 @@ func (a *flowAudit) run(ctx context.Context, c *call) error {
 		o.Features.Width = cmp.Or(o.Features.Width, rows)
 		cols = o.Features.Width
 	}
-	if o.Result, err = a.ownPath(ctx, c, cols); err != nil {
+	results, err := ownResults(ctx, c, a.audit, func(own *ownResult) (*verify.FlowResult, error) { return ownPath(own, cols) })
+	if err != nil {
 		return err
-	}
-	if slices.Contains(a.options.Routes, "none") {
-		a.options.Routes = []string{}
 	}
 	if o.Options, err = a.start(ctx, c, rows, cols, regressionMemory(rows, cols, a.options.Digits, o.Features == nil)); err != nil {
 		return err
 	}
-	findings, err := verify.Flow(ctx, x, y, o)
-	return a.finish(ctx, c, findings, err)
+	return conclude(ctx, c, a.audit, results, func(first *verify.FlowResult) (*verify.Trajectory, error) {
+		o.Result = first
+		return verify.Flow(ctx, x, y, o)
+	})
 }
 
 // load reads the files or makes the example.
@@ -178,13 +160,10 @@ func (a *flowAudit) setPath(o *verify.FlowOptions) {
 	}
 }
 
-// ownPath reads --result, for coefficients of the given length. It is nil without the flag.
-func (a *flowAudit) ownPath(ctx context.Context, c *call, length int) (*verify.FlowResult, error) {
-	own, err := a.readResult(ctx, c)
-	if own == nil {
-		return nil, err
-	}
-	result := &verify.FlowResult{Coef: matrixOf(own.arrays["coef"]), Precision: own.precision}
+// ownPath arranges a --result, for coefficients of the given length.
+func ownPath(own *ownResult, length int) (*verify.FlowResult, error) {
+	var err error
+	result := &verify.FlowResult{Coef: matrixOf(own.arrays["coef"]), Precision: own.precision, Origin: own.origin}
 	if rows, cols := result.Coef.Dims(); rows == length && cols == 1 && length > 1 { // one time
 		result.Coef = result.Coef.T()
 	}

@@ -58,6 +58,9 @@ func programHelp() string {
 	page.WriteString("\nUsage: " + program + " COMMAND [FILE] [flags]\n       " + program + " --version\n")
 	list := helpList{title: "Commands"}
 	for _, cmd := range commands() {
+		if info, isAudit := auditInfo(cmd.name); isAudit {
+			cmd.summary = info.Summary
+		}
 		list.items = append(list.items, helpItem{cmd.name, cmd.summary})
 	}
 	page.list(list)
@@ -78,6 +81,9 @@ func commandHelp(cmd command) string {
 	page.examples(cmd.examples)
 	for _, list := range cmd.lists {
 		page.list(list)
+	}
+	if info, isAudit := auditInfo(cmd.name); isAudit {
+		page.list(routeHelp(info))
 	}
 	for _, group := range flagsOf(cmd).inHelpOrder() {
 		list := helpList{title: group.Name()}

@@ -10,25 +10,11 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-var (
-	lstsqRoutes = helpList{"Routes", []helpItem{
-		{"qr", "Householder QR with no pivoting, or LQ if there are more columns than rows"},
-		{"svd", "the SVD, cut off at --rcond as in NumPy's lstsq"},
-		{"normal", "the normal equations, by Cholesky"},
-		{"svd-scaled", "as svd, after scaling the columns alike (only on request)"},
-	}}
-	lstsqArrays = []resultArray{
-		{name: "coef", aliases: []string{"coef_", "coefficients", "params", "beta", "x"}, required: true},
-		{name: "intercept", aliases: []string{"intercept_"}},
-	}
-)
-
 func lstsqCommand() command {
 	return command{
-		name: "lstsq", usage: "FILE [flags]", summary: "least squares: the correct digits of each coefficient",
+		name: "lstsq", usage: "FILE [flags]",
 		about: "Proves the least-squares solution of minimum norm, for any shape and rank, and says how many digits of each " +
 			"coefficient each route gets and what the usual cut-offs drop. FILE has the predictors and a column of targets." + aboutFiles,
-		lists: []helpList{lstsqRoutes},
 		examples: []example{
 			{"Audit a regression with an intercept", "lstsq data.csv --target price --intercept"},
 			{"Fit a polynomial to decimal data taken as exact", "lstsq Filip.csv --target y --intercept --poly 10 --exact-input"},
@@ -46,7 +32,7 @@ type lstsqAudit struct {
 }
 
 func defineLstsq(f *flagSet) action {
-	a := &lstsqAudit{audit: newAudit(f, auditSetup{target: matfile.NumberTarget, routes: lstsqRoutes.terms(), result: lstsqArrays})}
+	a := &lstsqAudit{audit: newAudit(f, auditSetup{target: matfile.NumberTarget})}
 	flags := f.group("The model")
 	flags.BoolVar(&a.fit.Intercept, "intercept", false, "add a first column of ones")
 	flags.Var(valueOf(&a.fit.Poly, positiveCount), "poly", "replace the one predictor by its powers 1 to `K`, which the reference forms exactly")
@@ -66,7 +52,8 @@ func (a *lstsqAudit) run(ctx context.Context, c *call) error {
 	if a.fit.Ridge = a.ridge.value(a.reading.Exact); c.flags.given("rcond") {
 		a.fit.RCond = &a.rcond.nearest
 	}
-	if a.fit.Result, err = a.ownFit(ctx, c); err != nil {
+	results, err := ownResults(ctx, c, a.audit, a.ownFit)
+	if err != nil {
 		return err
 	}
 	rows, cols := table.Values.Dims()
@@ -74,16 +61,14 @@ func (a *lstsqAudit) run(ctx context.Context, c *call) error {
 	if a.fit.Options, err = a.start(ctx, c, rows, cols, regressionMemory(rows, cols, a.options.Digits, true)); err != nil {
 		return err
 	}
-	findings, err := verify.LeastSquares(ctx, a.data(table), a.targets(table), a.fit)
-	return a.finish(ctx, c, findings, err)
+	return conclude(ctx, c, a.audit, results, func(first *verify.FitResult) (*verify.Fit, error) {
+		a.fit.Result = first
+		return verify.LeastSquares(ctx, a.data(table), a.targets(table), a.fit)
+	})
 }
 
-// ownFit reads --result. It is nil without the flag.
-func (a *lstsqAudit) ownFit(ctx context.Context, c *call) (*verify.FitResult, error) {
-	own, err := a.readResult(ctx, c)
-	if own == nil {
-		return nil, err
-	}
+// ownFit arranges a --result.
+func (a *lstsqAudit) ownFit(own *ownResult) (*verify.FitResult, error) {
 	coef, err := vectorOf(own.arrays["coef"])
 	intercept, apart := own.arrays["intercept"]
 	switch {
@@ -95,5 +80,5 @@ func (a *lstsqAudit) ownFit(ctx context.Context, c *call) (*verify.FitResult, er
 	case intercept.Data[0] != 0: // scikit-learn stores 0 where it fitted none
 		err = errors.New("--result has an intercept, but the problem has none; add --intercept")
 	}
-	return &verify.FitResult{Coef: coef, Precision: own.precision}, err
+	return &verify.FitResult{Coef: coef, Precision: own.precision, Origin: own.origin}, err
 }

@@ -28,19 +28,30 @@ func referenceWriterFor(path string) (referenceWriter, error) {
 	return nil, fmt.Errorf("--save-reference %s: end the name with .npz (rounded to float64), .txt (all digits) or .csv (digits and radii)", path)
 }
 
-func (s *spectrumAudit) saveReference(ctx context.Context, c *call, findings *verify.Spectrum) error {
-	if s.referencePaths == nil {
+func checkReferencePaths(paths []string) error {
+	for _, path := range paths {
+		if _, err := referenceWriterFor(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *audit) saveReference(ctx context.Context, c *call, findings verify.Findings, notProved error) error {
+	if a.referencePaths == nil {
+		return nil
+	}
+	if notProved != nil {
+		a.warn("--save-reference wrote nothing, because the reference is not proved")
 		return nil
 	}
 	c.progress.begin("saving the reference")
-	factors, err := findings.Factors(ctx)
+	factors, err := findings.Head().Factors(ctx)
 	if err != nil {
 		return fmt.Errorf("--save-reference: %w", err)
 	}
-	if unresolved := findings.Reference.Unresolved; unresolved > 0 {
-		s.warn("%d of the saved values lie below the precision cap, so they and their vectors are not accurate; raise --max-bits", unresolved)
-	}
-	for _, path := range s.referencePaths {
+	a.warnings = append(a.warnings, factors.Warnings...)
+	for _, path := range a.referencePaths {
 		write, err := referenceWriterFor(path)
 		if err != nil {
 			return err
@@ -49,21 +60,21 @@ func (s *spectrumAudit) saveReference(ctx context.Context, c *call, findings *ve
 			return err
 		}
 		if strings.EqualFold(filepath.Ext(path), ".npz") {
-			s.warnOfUndecided(path, factors.Arrays)
+			a.warnOfUndecided(path, factors.Arrays)
 		}
 	}
 	return nil
 }
 
-func (s *spectrumAudit) warnOfUndecided(path string, arrays []verify.Array) {
+func (a *audit) warnOfUndecided(path string, arrays []verify.Array) {
 	var counts []string
-	for _, array := range arrays {
+	for _, array := range withImaginaryParts(arrays) {
 		if array.Undecided > 0 {
 			counts = append(counts, fmt.Sprintf("%d of %d in %s", array.Undecided, len(array.Rounded), array.Name))
 		}
 	}
 	if counts != nil {
-		s.warn("%s has entries too near zero or a tie to prove their rounding (%s); a .csv reference gives their radii", path, strings.Join(counts, ", "))
+		a.warn("%s has entries too near zero or a tie to prove their rounding (%s); a .csv reference gives their radii", path, strings.Join(counts, ", "))
 	}
 }
 
@@ -73,6 +84,17 @@ func writeRounded(w io.Writer, arrays []verify.Array) error {
 		rounded = append(rounded, matfile.Array{Name: array.Name, Shape: array.Shape, Data: array.Rounded})
 	}
 	return matfile.WriteNPZ(w, rounded...)
+}
+
+// withImaginaryParts lists those of each complex array after it, as an array of their own.
+func withImaginaryParts(arrays []verify.Array) (all []verify.Array) {
+	for _, array := range arrays {
+		all = append(all, array)
+		if array.Imag != nil {
+			all = append(all, *array.Imag)
+		}
+	}
+	return all
 }
 
 // columnsOf counts a vector as one column.
@@ -85,7 +107,7 @@ func columnsOf(array verify.Array) int {
 
 // writeMidpoints writes each array as rows of numbers under a comment with its name and shape.
 func writeMidpoints(w io.Writer, arrays []verify.Array) error {
-	for _, array := range arrays {
+	for _, array := range withImaginaryParts(arrays) {
 		if _, err := fmt.Fprintf(w, "# %s %s\n", array.Name, strings.Trim(fmt.Sprint(array.Shape), "[]")); err != nil {
 			return err
 		}
@@ -100,7 +122,7 @@ func writeMidpoints(w io.Writer, arrays []verify.Array) error {
 func writeEnclosures(w io.Writer, arrays []verify.Array) error {
 	out := bufio.NewWriter(w)
 	out.WriteString("array,row,col,mid,rad\n")
-	for _, array := range arrays {
+	for _, array := range withImaginaryParts(arrays) {
 		cols := columnsOf(array)
 		for k := range array.Rounded {
 			entry := array.Entry(k)

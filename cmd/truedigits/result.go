@@ -15,37 +15,30 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-// resultArray is an array that an audit takes from --result. The first of an
-// audit's arrays is also what a single file without a name holds.
-type resultArray struct {
-	// name is NumPy's name, and aliases are others, the likeliest first. Case does not count.
-	name    string
-	aliases []string
-	// required makes it an error if the array is missing.
-	required bool
-}
-
-func (r resultArray) names() []string { return append([]string{r.name}, r.aliases...) }
+// namesOf lists the names that an array goes by. Case does not count.
+func namesOf(array verify.ArrayInfo) []string { return append([]string{array.Name}, array.Aliases...) }
 
 // resultFlags are --result and --result-precision.
 type resultFlags struct {
-	wanted    []resultArray
+	// wanted are the audit's arrays. The first is what a single file without a name holds.
+	wanted    []verify.ArrayInfo
 	specs     []string
 	precision verify.Precision
 }
 
-func (r *resultFlags) define(f *flagSet, wanted []resultArray) {
+func (r *resultFlags) define(f *flagSet, wanted []verify.ArrayInfo) {
 	r.wanted = wanted
 	flags := f.group(groupResult)
 	flags.StringArrayVar(&r.specs, "result", nil, "audit a result computed elsewhere: an .npz or .mat `FILE` with "+
-		joinWords(r.wantedNames(), "and")+"; or, once for each array, NAME=FILE of any kind, or NAME=FILE:ARRAY")
+		joinWords(r.wantedNames(), "and")+"; or, once for each array, NAME=FILE of any kind, or NAME=FILE:ARRAY. "+
+		"Give several results to judge them side by side")
 	flags.Var(valueOf(&r.precision, oneOf(verify.Float64, verify.Float32, verify.Float16)), "result-precision",
 		"the `TYPE` that the result was computed in: float64, float32 or float16 (default: the coarsest of its arrays; float64 for text)")
 }
 
 func (r *resultFlags) wantedNames() (names []string) {
 	for _, array := range r.wanted {
-		names = append(names, array.name)
+		names = append(names, array.Name)
 	}
 	return names
 }
@@ -53,8 +46,8 @@ func (r *resultFlags) wantedNames() (names []string) {
 // role returns the usual name of the array that name stands for, or "".
 func (r *resultFlags) role(name string) string {
 	for _, array := range r.wanted {
-		if slices.ContainsFunc(array.names(), func(n string) bool { return strings.EqualFold(n, name) }) {
-			return array.name
+		if slices.ContainsFunc(namesOf(array), func(n string) bool { return strings.EqualFold(n, name) }) {
+			return array.Name
 		}
 	}
 	return ""
@@ -89,7 +82,7 @@ func (r *resultFlags) sources() ([]resultSource, error) {
 // paths checks the flags and returns the files that they name.
 func (r *resultFlags) paths(c *call) (paths []string, err error) {
 	if r.specs == nil {
-		return nil, c.flags.refuse("needs --result", "result-precision")
+		return nil, c.flags.refuse("needs --result", "result-precision", "strict")
 	}
 	sources, err := r.sources()
 	for _, source := range sources {
@@ -103,13 +96,23 @@ type ownResult struct {
 	// arrays are keyed by their usual names. Each keeps the Name that it was found under.
 	arrays    map[string]matfile.Array
 	precision verify.Precision
+	origin    verify.Origin
 }
 
-// resultReader gathers the arrays of all --result files.
+// resultReader gathers the arrays of the --result files.
 type resultReader struct {
 	*audit
-	call   *call
+	call *call
+	// done has the results that are complete.
+	done []*ownResult
+	gathering
+}
+
+// gathering is the result that is being read.
+type gathering struct {
 	arrays map[string]matfile.Array
+	// files names where they are from.
+	files []string
 	// unused describes the arrays that have no role.
 	unused []string
 	// unfamiliar says that not all of those are attributes of a scikit-learn model.
@@ -118,22 +121,56 @@ type resultReader struct {
 	fewestDigits int
 }
 
-// readResult reads --result. It is nil without the flag.
-func (a *audit) readResult(ctx context.Context, c *call) (*ownResult, error) {
+// ownResults reads --result, and arranges each result as package verify takes it.
+func ownResults[R any](ctx context.Context, c *call, a *audit, arrange func(*ownResult) (*R, error)) ([]*R, error) {
 	sources, err := a.results.sources()
 	if err != nil || sources == nil {
 		return nil, err
 	}
-	r := resultReader{audit: a, call: c, arrays: map[string]matfile.Array{}}
+	r := resultReader{audit: a, call: c, gathering: gathering{arrays: map[string]matfile.Array{}}}
 	for _, source := range sources {
 		if err := r.readSource(ctx, source); err != nil {
 			return nil, err
 		}
 	}
-	if err := r.checkMissing(); err != nil {
+	if err := r.complete(); err != nil {
 		return nil, err
 	}
-	return &ownResult{r.arrays, r.settlePrecision()}, nil
+	var results []*R
+	for _, own := range r.done {
+		result, err := arrange(own)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+// complete ends the result that is being read.
+func (r *resultReader) complete() error {
+	if err := r.checkMissing(); err != nil {
+		return err
+	}
+	origin := verify.Origin{Source: strings.Join(slices.Compact(r.files), ", "), Unused: r.unused}
+	r.done = append(r.done, &ownResult{r.arrays, r.settlePrecision(), origin})
+	r.gathering = gathering{arrays: map[string]matfile.Array{}}
+	return nil
+}
+
+// startFile takes note of a file that has arrays in the given roles. If the result has
+// its main array already, or just these, the file starts the next result.
+func (r *resultReader) startFile(path string, roles ...string) error {
+	isNew := func(role string) bool { return r.arrays[role].Name == "" }
+	hasMain := slices.Contains(roles, r.results.wanted[0].Name) && !isNew(r.results.wanted[0].Name)
+	repeatsAll := len(roles) > 0 && len(roles) == len(r.arrays) && !slices.ContainsFunc(roles, isNew)
+	if hasMain || repeatsAll {
+		if err := r.complete(); err != nil {
+			return err
+		}
+	}
+	r.files = append(r.files, inputName(path))
+	return nil
 }
 
 func (r *resultReader) readSource(ctx context.Context, source resultSource) error {
@@ -150,7 +187,7 @@ func (r *resultReader) readSource(ctx context.Context, source resultSource) erro
 	}
 	if !canReadAgain(source.path) {
 		return fmt.Errorf("%s is not an .npz or .mat file; say which array it holds, as --result %s=%s",
-			inputName(source.path), r.results.wanted[0].name, source.path)
+			inputName(source.path), r.results.wanted[0].Name, source.path)
 	}
 	return r.readArray(ctx, source)
 }
@@ -169,8 +206,11 @@ func (r *resultReader) readArray(ctx context.Context, source resultSource) error
 	name := source.name
 	if name == "" {
 		if name, _, _ = strings.Cut(filepath.Base(source.path), "."); r.results.role(name) == "" {
-			name = r.results.wanted[0].name
+			name = r.results.wanted[0].Name
 		}
+	}
+	if err := r.startFile(source.path, r.results.role(name)); err != nil {
+		return err
 	}
 	array := matfile.MatrixArray(name, table.Values)
 	if array.DType = table.DType; table.OneD {
@@ -188,16 +228,24 @@ func (r *resultReader) readArray(ctx context.Context, source resultSource) error
 
 // takeArchive takes, for each role, the array with the likeliest name.
 func (r *resultReader) takeArchive(path string, arrays []matfile.Array) error {
-	var taken []string
+	var roles, taken []string
 	for _, wanted := range r.results.wanted {
-		i := findArray(arrays, wanted.names())
+		if findArray(arrays, namesOf(wanted)) >= 0 {
+			roles = append(roles, wanted.Name)
+		}
+	}
+	if err := r.startFile(path, roles...); err != nil {
+		return err
+	}
+	for _, wanted := range r.results.wanted {
+		i := findArray(arrays, namesOf(wanted))
 		if i < 0 {
 			continue
 		}
 		if err := arrays[i].Unusable; err != nil { // a gate would pass without it
 			return fmt.Errorf("%s: %w", inputName(path), err)
 		}
-		if err := r.take(wanted.name, arrays[i]); err != nil {
+		if err := r.take(wanted.Name, arrays[i]); err != nil {
 			return err
 		}
 		taken = append(taken, describeArray(arrays[i]))
@@ -250,15 +298,15 @@ func (r *resultReader) checkMissing() error {
 	}
 	var missing []string
 	for _, wanted := range r.results.wanted {
-		if _, ok := r.arrays[wanted.name]; ok {
+		if _, ok := r.arrays[wanted.Name]; ok {
 			continue
 		}
-		missing = append(missing, wanted.name)
+		missing = append(missing, wanted.Name)
 		switch {
-		case wanted.required && found != "":
-			return fmt.Errorf("--result has no array %s, but has %s; save it as %[1]s, or name it with --result %[1]s=FILE:ARRAY", wanted.name, found)
-		case wanted.required:
-			return fmt.Errorf("--result has no array %s; save it too, or add --result %[1]s=FILE", wanted.name)
+		case wanted.Required && found != "":
+			return fmt.Errorf("--result has no array %s, but has %s; save it as %[1]s, or name it with --result %[1]s=FILE:ARRAY", wanted.Name, found)
+		case wanted.Required:
+			return fmt.Errorf("--result has no array %s; save it too, or add --result %[1]s=FILE", wanted.Name)
 		}
 	}
 	if missing != nil && r.unfamiliar {

@@ -10,14 +10,9 @@ import (
 
 func svdCommand() command {
 	return spectrumKind{
-		audit: verify.SVD, result: singularArrays, squareBytes: 300,
-		routes: []helpItem{
-			{"svd", "bidiagonalisation and QR iteration, as LAPACK's dgesvd"},
-			{"gram", "eigendecomposition of XᵀX, or of XXᵀ if that is smaller"},
-			{"jacobi", "pivoted QR, then one-sided Jacobi; runs only if --routes names it"},
-		},
+		audit: verify.SVD, squareBytes: 300,
 	}.complete(command{
-		name: "svd", summary: "singular values and vectors, by the SVD and through XᵀX",
+		name:  "svd",
 		about: "Proves the singular values and vectors of a matrix, and counts the digits of each that every route gets right.",
 		examples: []example{
 			{"Martin's matrix, on which XᵀX loses half the singular values", "svd --example graded"},
@@ -30,17 +25,13 @@ func svdCommand() command {
 
 func eigCommand() command {
 	return spectrumKind{
-		audit: verify.Eig, result: eigenArrays,
-		routes: []helpItem{
-			{"eig", "tridiagonalisation and QR iteration, as LAPACK's dsyev"},
-			{"jacobi", "two-sided Jacobi; runs only if --routes names it"},
-		},
+		audit: verify.Eig,
 		defineOwn: func(f *flagSet, s *spectrumAudit) {
 			f.group(groupInput).Var(valueOf(&s.spectrum.Triangle, parseTriangle), "uplo",
 				"read only one triangle, `lower|upper` (default: the lower, and the upper must agree with it to rounding)")
 		},
 	}.complete(command{
-		name: "eig", summary: "eigenvalues and vectors of a symmetric matrix",
+		name:  "eig",
 		about: "Proves the eigenvalues, their signs and the eigenvectors of a symmetric matrix, such as a covariance or kernel matrix.",
 		examples: []example{
 			{"Is this matrix indefinite, or did rounding make it look so?", "eig covariance.npy"},
@@ -58,18 +49,12 @@ func parseTriangle(text string) (string, error) {
 
 func pcaCommand() command {
 	return spectrumKind{
-		audit: verify.PCA, result: singularArrays, squareBytes: 700,
-		routes: []helpItem{
-			{"svd", "centre the columns, then the SVD"},
-			{"gram", "centre the columns, then the eigendecomposition of XᵀX"},
-			{"gram-onepass", "eigendecomposition of XᵀX − n·μμᵀ"},
-			{"jacobi", "centre, then one-sided Jacobi; runs only if --routes names it"},
-		},
+		audit: verify.PCA, squareBytes: 700,
 		defineOwn: func(f *flagSet, s *spectrumAudit) {
 			f.group(groupInput).BoolVar(&s.spectrum.Standardize, "standardize", false, "divide each centred column by its standard deviation")
 		},
 	}.complete(command{
-		name: "pca", summary: "principal components of a data set",
+		name:  "pca",
 		about: "Proves the principal components of a data set whose rows are samples, centred exactly, and counts those that every route gets right.",
 		examples: []example{
 			{"A table with a column of labels", "pca data.csv --drop label"},
@@ -81,18 +66,14 @@ func pcaCommand() command {
 
 func kpcaCommand() command {
 	return spectrumKind{
-		audit: verify.KernelPCA, result: eigenArrays, squareBytes: 300,
-		routes: []helpItem{
-			{"gram", "form and centre the kernel matrix as scikit-learn does, then its eigendecomposition"},
-			{"gram-differences", "rbf only: the same with distances from differences, not as ‖x‖² − 2x·y + ‖y‖²"},
-		},
+		audit: verify.KernelPCA, squareBytes: 300,
 		defineOwn: func(f *flagSet, s *spectrumAudit) {
 			s.kernel = new(kernelFlags)
 			s.kernel.define(f, 1)
 			f.group(groupKernel).BoolVar(&s.spectrum.NoCenter, "no-center", false, "do not centre the kernel matrix")
 		},
 	}.complete(command{
-		name: "kpca", usage: "FILE|--example NAME --kernel NAME [flags]", summary: "kernel principal components",
+		name: "kpca", usage: "FILE|--example NAME --kernel NAME [flags]",
 		about: "Builds and centres the kernel matrix of a data set in high precision, proves its eigenvalues and vectors, " +
 			"and counts those that every route gets right.",
 		lists: []helpList{kernelHelp()},

@@ -12,9 +12,7 @@ import (
 
 // spectrumKind is how svd, eig, pca and kpca differ.
 type spectrumKind struct {
-	audit  func(context.Context, mat.Matrix, verify.SpectrumOptions) (*verify.Spectrum, error)
-	routes []helpItem
-	result []resultArray
+	audit func(context.Context, mat.Matrix, verify.SpectrumOptions) (*verify.Spectrum, error)
 	// squareBytes is the memory for each entry of the square factor, beyond what eig takes.
 	squareBytes float64
 	// defineOwn, if not nil, adds the command's own flags.
@@ -24,26 +22,21 @@ type spectrumKind struct {
 // spectrumAudit holds the flags of one of those commands.
 type spectrumAudit struct {
 	*audit
-	kind           spectrumKind
-	spectrum       verify.SpectrumOptions
-	recipe         verify.MatrixRecipe
-	kernel         *kernelFlags // nil but for kpca
-	referencePaths []string
+	kind     spectrumKind
+	spectrum verify.SpectrumOptions
+	recipe   verify.MatrixRecipe
+	kernel   *kernelFlags // nil but for kpca
 }
 
 // complete adds to cmd what the four commands share.
 func (kind spectrumKind) complete(cmd command) command {
-	routes := helpList{"Routes", kind.routes}
 	cmd.usage = cmp.Or(cmd.usage, "FILE|--example NAME [flags]")
 	cmd.about += aboutFiles
-	cmd.lists = append(cmd.lists, routes)
 	cmd.define = func(f *flagSet) action {
 		s := &spectrumAudit{kind: kind}
-		s.audit = newAudit(f, auditSetup{examples: matrixKindHelp().terms(), routes: routes.terms(), result: kind.result})
+		s.audit = newAudit(f, auditSetup{examples: matrixKindHelp().terms()})
 		defineRecipe(f, &s.recipe)
 		f.group(groupResult).Var(valueOf(&s.spectrum.Top, positiveCount), "top", "exit 1 unless the result has `K` values, and gate only the first K")
-		f.group(groupOutput).StringArrayVar(&s.referencePaths, "save-reference", nil,
-			"write the true factors to `FILE`: .npz rounded to float64, .txt with all digits, .csv with their radii too; repeatable")
 		if kind.defineOwn != nil {
 			kind.defineOwn(f, s)
 		}
@@ -56,7 +49,7 @@ func (s *spectrumAudit) run(ctx context.Context, c *call) error {
 	if err := s.checkFlags(c); err != nil {
 		return err
 	}
-	if err := s.begin(c, s.referencePaths...); err != nil {
+	if err := s.begin(c); err != nil {
 		return err
 	}
 	data, err := s.load(ctx, c)
@@ -64,25 +57,19 @@ func (s *spectrumAudit) run(ctx context.Context, c *call) error {
 		return err
 	}
 	rows, cols := data.Dims()
-	result, err := s.readResult(ctx, c)
+	results, err := ownResults(ctx, c, s.audit, func(own *ownResult) (*verify.Result, error) {
+		return s.decomposition(own, rows, cols)
+	})
 	if err != nil {
-		return err
-	}
-	if s.spectrum.Result, err = s.decomposition(result, rows, cols); err != nil {
 		return err
 	}
 	if s.spectrum.Options, err = s.start(ctx, c, rows, cols, s.memory(rows, cols, data.Exact != nil)); err != nil {
 		return err
 	}
-	findings, err := s.kind.audit(ctx, data, s.spectrum)
-	var saveErr error
-	if err == nil {
-		saveErr = s.saveReference(ctx, c, findings)
-	} else if s.referencePaths != nil {
-		s.warn("--save-reference wrote nothing, because the reference is not proved")
-	}
-	err = s.finish(ctx, c, findings, err)
-	return cmp.Or(saveErr, err)
+	return conclude(ctx, c, s.audit, results, func(first *verify.Result) (*verify.Spectrum, error) {
+		s.spectrum.Result = first
+		return s.kind.audit(ctx, data, s.spectrum)
+	})
 }
 
 func (s *spectrumAudit) checkFlags(c *call) (err error) {
@@ -93,11 +80,6 @@ func (s *spectrumAudit) checkFlags(c *call) (err error) {
 	}
 	if s.spectrum.Top > 0 && s.results.specs == nil && s.options.MinDigits == 0 && s.options.MaxBackwardError == 0 {
 		return errors.New("--top needs --result, --min-digits or --max-backward-error")
-	}
-	for _, path := range s.referencePaths {
-		if _, err := referenceWriterFor(path); err != nil {
-			return err
-		}
 	}
 	if s.example == "" {
 		return c.flags.refuse("shapes a generated matrix, and needs --example", flagNames(c.flags.group(groupRecipe))...)

@@ -13,11 +13,6 @@ import (
 const groupSVM = "The SVM"
 
 var (
-	svmRoutes = helpList{"Routes", []helpItem{
-		{"smo", "sequential minimal optimisation with second-order working sets"},
-		{"smo-cache32", "the same on kernel values rounded to float32, as LIBSVM and scikit-learn's SVC do"},
-		{"kkt", "a direct solve on the true support set, which shows what rounding the kernel matrix costs"},
-	}}
 	svmExamples = helpList{"Built-in inputs (linear kernel and hard margin, unless you choose others)", []helpItem{
 		{"martin", "the origin against the points 2⁻ⁱeᵢ, whose α span 48 orders of magnitude"},
 		{"martin-translated", "the same points moved by one vector, which the dual cannot bear"},
@@ -27,11 +22,10 @@ var (
 func svmCommand() command {
 	return command{
 		name: "svm", usage: "FILE|--example NAME [flags]",
-		summary: "a support vector machine, against its proved optimum",
 		about: "Proves the optimum of the two-class SVM dual, and measures how far from it SMO or your own model lands: " +
 			"in α, w, the bias and the predictions. The labels are the last column, and the larger one is +1. " +
 			"--result also takes a LIBSVM model file, and then its kernel." + aboutFiles,
-		lists: []helpList{kernelHelp(), svmRoutes, svmExamples},
+		lists: []helpList{kernelHelp(), svmExamples},
 		examples: []example{
 			{"What LIBSVM's float32 cache does to your data", "svm data.csv --kernel linear --C 1"},
 			{"A model from svm-train, with its predictions on a test set", "svm train.txt --C 10 --result train.model --test test.txt"},
@@ -55,7 +49,7 @@ type svmAudit struct {
 func newSVMAudit(f *flagSet) *svmAudit {
 	s := &svmAudit{kernel: kernelFlags{name: "rbf"}, svm: verify.SVMOptions{Tolerance: 1e-3}}
 	s.audit = newAudit(f, auditSetup{
-		target: matfile.LabelTarget, takesTest: true, examples: svmExamples.terms(), routes: svmRoutes.terms(), result: svmResultArrays,
+		target: matfile.LabelTarget, takesTest: true, examples: svmExamples.terms(),
 	})
 	s.kernel.define(f, 0)
 	o, flags := &s.svm, f.group(groupSVM)
@@ -85,24 +79,28 @@ func (s *svmAudit) run(ctx context.Context, c *call) error {
 		return err
 	}
 	rows, cols := data.Dims()
-	if err := s.readOwnModel(ctx, c, rows, cols); err != nil {
+	results, err := s.readOwnModels(ctx, c, rows, cols)
+	if err != nil {
 		return err
 	}
 	if s.svm.Kernel, err = s.kernel.kernel(c, s.reading.Exact); err != nil {
 		return err
 	}
 	s.svm.C = s.cost.value(s.reading.Exact)
-	if s.svm.HardMargin = s.svm.C == nil && s.cost.text != ""; s.svm.Result != nil && s.cost.text == "" {
+	if s.svm.HardMargin = s.svm.C == nil && s.cost.text != ""; results != nil && s.cost.text == "" {
 		s.warn("a saved model does not hold C, so it is judged for C = 1; add --C if it was trained with another")
 	}
 	if s.svm.Options, err = s.start(ctx, c, rows, cols, svmMemory(rows, cols, s.options.Digits)); err != nil {
 		return err
 	}
-	findings, err := verify.SVM(ctx, data, labels, s.svm)
-	if errors.Is(err, verify.ErrNotSeparable) {
-		err = errors.New(err.Error() + "; give a finite --C")
-	}
-	return s.finish(ctx, c, findings, err)
+	return conclude(ctx, c, s.audit, results, func(first *verify.SVMResult) (*verify.SVMFindings, error) {
+		s.svm.Result = first
+		findings, err := verify.SVM(ctx, data, labels, s.svm)
+		if errors.Is(err, verify.ErrNotSeparable) {
+			err = errors.New(err.Error() + "; give a finite --C")
+		}
+		return findings, err
+	})
 }
 
 // svmMemory estimates the peak bytes: a few machine kernel matrices, and one of

@@ -15,39 +15,32 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-var svmResultArrays = []resultArray{
-	{name: "alpha", aliases: []string{"alphas"}},
-	{name: "bias", aliases: []string{"intercept_", "intercept"}},
-	{name: "dual_coef_", aliases: []string{"dual_coef"}},
-	{name: "support_", aliases: []string{"support"}},
-}
-
-// readOwnModel reads --result, if it is given, for data of the given shape.
-func (s *svmAudit) readOwnModel(ctx context.Context, c *call, rows, cols int) error {
+// readOwnModels reads --result, if it is given, for data of the given shape.
+func (s *svmAudit) readOwnModels(ctx context.Context, c *call, rows, cols int) ([]*verify.SVMResult, error) {
 	if len(s.results.specs) == 1 {
 		path := s.results.specs[0]
 		if err := s.readLIBSVM(ctx, c, path, rows, cols); !errors.Is(err, svmmodel.ErrNotModel) {
-			return err
+			return []*verify.SVMResult{s.svm.Result}, err
 		}
 	}
-	own, err := s.readResult(ctx, c)
-	if own == nil {
-		return err
-	}
-	vectors := map[string][]float64{}
-	for _, wanted := range svmResultArrays {
-		if array, ok := own.arrays[wanted.name]; ok {
-			if vectors[wanted.name], err = vectorOf(array); err != nil {
-				return fmt.Errorf("%w, as a model of two classes has", err)
-			}
-		}
-	}
-	s.svm.Result, err = svmResult(vectors, own.precision)
-	return err
+	return ownResults(ctx, c, s.audit, s.ownModel)
 }
 
-func svmResult(vectors map[string][]float64, precision verify.Precision) (*verify.SVMResult, error) {
-	r := &verify.SVMResult{Alpha: vectors["alpha"], DualCoef: vectors["dual_coef_"], Precision: precision}
+// ownModel arranges a --result of arrays.
+func (s *svmAudit) ownModel(own *ownResult) (*verify.SVMResult, error) {
+	vectors := map[string][]float64{}
+	for _, name := range s.results.wantedNames() {
+		array, found := own.arrays[name]
+		if !found {
+			continue
+		}
+		vector, err := vectorOf(array)
+		if err != nil {
+			return nil, fmt.Errorf("%w, as a model of two classes has", err)
+		}
+		vectors[name] = vector
+	}
+	r := &verify.SVMResult{Alpha: vectors["alpha"], DualCoef: vectors["dual_coef_"], Precision: own.precision, Origin: own.origin}
 	switch bias := vectors["bias"]; {
 	case r.Alpha == nil && (r.DualCoef == nil || vectors["support_"] == nil):
 		return nil, errors.New("--result needs the array alpha, or scikit-learn's dual_coef_ and support_; save one or the other, and the bias")

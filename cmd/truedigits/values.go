@@ -21,9 +21,13 @@ type parsedValue[T any] struct {
 	parse  func(string) (T, error)
 	// shown is the default as the help shows it.
 	shown string
+	kind  string
 }
 
-func (v parsedValue[T]) Type() string   { return "value" }
+// listType is the Type of a flag that collects items.
+const listType = "list"
+
+func (v parsedValue[T]) Type() string   { return v.kind }
 func (v parsedValue[T]) String() string { return v.shown }
 
 func (v parsedValue[T]) Set(text string) error {
@@ -36,12 +40,12 @@ func (v parsedValue[T]) Set(text string) error {
 
 // valueOf is a flag that stores what parse makes of its text. The target holds the default.
 func valueOf[T any](target *T, parse func(string) (T, error)) pflag.Value {
-	return parsedValue[T]{target, parse, fmt.Sprint(*target)}
+	return parsedValue[T]{target, parse, fmt.Sprint(*target), "value"}
 }
 
 // listOf is a flag that takes items between commas, and may be repeated.
 func listOf[T any](target *[]T, parse func(string) (T, error)) pflag.Value {
-	return parsedValue[[]T]{target: target, parse: func(text string) ([]T, error) {
+	return parsedValue[[]T]{target: target, kind: listType, parse: func(text string) ([]T, error) {
 		list := *target
 		for item := range strings.SplitSeq(text, ",") {
 			x, err := parse(strings.TrimSpace(item))

@@ -1,4 +1,4 @@
-package route
+package machine
 
 import (
 	"context"
@@ -20,13 +20,13 @@ const (
 // rows of R, after Drmač and Veselić. Scaling the columns of X costs it no
 // relative accuracy.
 func (f Format) JacobiSVD(ctx context.Context, x *mat.Dense) (*Decomposition, error) {
-	if err := f.checkFinite(x, "the matrix"); err != nil {
+	if err := f.CheckFinite(x, "the matrix"); err != nil {
 		return nil, err
 	}
 	return onTall(x, func(x *mat.Dense) (*Decomposition, error) {
 		rows, n := x.Dims()
 		qr := factorPivoted(x)
-		if err := f.checkFinite(qr.packed, "a column's norm"); err != nil {
+		if err := f.CheckFinite(qr.packed, "a column's norm"); err != nil {
 			return nil, err
 		}
 		r, turns := mat.NewDense(n, n, nil), identity(n)
@@ -163,7 +163,7 @@ func completeRows(r *mat.Dense, norms []float64) {
 // rule of Demmel and Veselić. It keeps the small values of a positive definite
 // matrix that is ill-conditioned only through its scaling.
 func (f Format) JacobiEigen(ctx context.Context, x *mat.Dense) (*Decomposition, error) {
-	if err := f.checkFinite(x, "the matrix"); err != nil {
+	if err := f.CheckFinite(x, "the matrix"); err != nil {
 		return nil, err
 	}
 	n, _ := x.Dims()

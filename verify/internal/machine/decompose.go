@@ -1,4 +1,4 @@
-package route
+package machine
 
 import (
 	"errors"
@@ -26,18 +26,18 @@ var errNoConvergence = errors.New("the iteration did not converge")
 // finish rounds the answer of a float64 factorisation to the format.
 func (f Format) finish(d *Decomposition) (*Decomposition, error) {
 	for j, v := range d.Values {
-		d.Values[j] = f.round(v)
+		d.Values[j] = f.Nearest(v)
 	}
 	d.Left, d.Right = f.Round(d.Left), f.Round(d.Right)
 	if d.Left != nil && !Finite(d.Left) || !Finite(d.Right) {
 		return nil, errors.New("a vector is not finite")
 	}
-	return d, f.checkFinite(mat.NewDense(1, len(d.Values), d.Values), "a value")
+	return d, f.CheckFinite(mat.NewDense(1, len(d.Values), d.Values), "a value")
 }
 
 // SVD is gonum's Dgesvd: bidiagonalisation and QR iteration.
 func (f Format) SVD(x *mat.Dense) (*Decomposition, error) {
-	if err := f.checkFinite(x, "the matrix"); err != nil {
+	if err := f.CheckFinite(x, "the matrix"); err != nil {
 		return nil, err
 	}
 	var svd mat.SVD
@@ -52,7 +52,7 @@ func (f Format) SVD(x *mat.Dense) (*Decomposition, error) {
 
 // Eigen is gonum's Dsyev: tridiagonalisation and QR iteration.
 func (f Format) Eigen(a *mat.Dense) (*Decomposition, error) {
-	if err := f.checkFinite(a, "the matrix"); err != nil {
+	if err := f.CheckFinite(a, "the matrix"); err != nil {
 		return nil, err
 	}
 	var eigen mat.EigenSym
@@ -115,7 +115,7 @@ func onTall(x *mat.Dense, algorithm func(*mat.Dense) (*Decomposition, error)) (*
 
 // Gram finds the SVD from the eigendecomposition of XᵀX, or of XXᵀ if that is smaller.
 func (f Format) Gram(x *mat.Dense) (*Decomposition, error) {
-	return onTall(x, func(x *mat.Dense) (*Decomposition, error) { return f.fromGram(x, f.gram(x)) })
+	return onTall(x, func(x *mat.Dense) (*Decomposition, error) { return f.fromGram(x, f.Syrk(x)) })
 }
 
 // OnePassGram finds the SVD of the centred x from XᵀX − n·μμᵀ, which needs no
@@ -126,28 +126,28 @@ func (f Format) OnePassGram(x *mat.Dense, standardize bool) (*Decomposition, err
 		if standardize {
 			return nil, errors.New("standardising data with more columns than rows takes two passes")
 		}
-		g := f.CenterKernel(f.gram(mat.DenseCopyOf(x.T())))
+		g := f.CenterKernel(f.Syrk(mat.DenseCopyOf(x.T())))
 		return onTall(f.Center(x), func(x *mat.Dense) (*Decomposition, error) { return f.fromGram(x, g) })
 	}
-	means, n := f.means(x), float64(rows)
-	g := entrywise(f.gram(x), func(i, j int, v float64) float64 {
-		return f.round(v - f.round(n*f.round(means[i]*means[j])))
+	means, n := f.Means(x), float64(rows)
+	g := entrywise(f.Syrk(x), func(i, j int, v float64) float64 {
+		return f.Nearest(v - f.Nearest(n*f.Nearest(means[i]*means[j])))
 	})
 	centered := f.Center(x)
 	if standardize {
 		deviations := make([]float64, cols)
 		for j := range deviations {
-			deviations[j] = f.deviation(x, j, f.round(g.At(j, j)/n))
+			deviations[j] = f.deviation(x, j, f.Nearest(g.At(j, j)/n))
 		}
-		g.Apply(func(i, j int, v float64) float64 { return f.round(v / f.round(deviations[i]*deviations[j])) }, g)
-		centered.Apply(func(_, j int, v float64) float64 { return f.round(v / deviations[j]) }, centered)
+		g.Apply(func(i, j int, v float64) float64 { return f.Nearest(v / f.Nearest(deviations[i]*deviations[j])) }, g)
+		centered.Apply(func(_, j int, v float64) float64 { return f.Nearest(v / deviations[j]) }, centered)
 	}
 	return f.fromGram(centered, g)
 }
 
 // fromGram takes σ = √max(λ, 0) and u = Xv/σ, or Xv/‖Xv‖ where σ is 0.
 func (f Format) fromGram(x, g *mat.Dense) (*Decomposition, error) {
-	if err := f.checkFinite(g, "the Gram matrix"); err != nil {
+	if err := f.CheckFinite(g, "the Gram matrix"); err != nil {
 		return nil, err
 	}
 	d, err := f.Eigen(g)
@@ -158,7 +158,7 @@ func (f Format) fromGram(x, g *mat.Dense) (*Decomposition, error) {
 	d.Left.Mul(x, d.Right)
 	divisors := make([]float64, len(d.Values))
 	for j, square := range d.Squares {
-		d.Values[j] = f.round(math.Sqrt(max(square, 0)))
+		d.Values[j] = f.Nearest(math.Sqrt(max(square, 0)))
 		if divisors[j] = d.Values[j]; square <= 0 {
 			divisors[j] = max(floats.Norm(mat.Col(nil, j, d.Left), 2), math.SmallestNonzeroFloat64)
 		}
