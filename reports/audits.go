@@ -72,5 +72,6 @@ func documentOf(f verify.Findings) (*doc.Document, error) {
 	}
 	d := a.describe(f)
 	d.Head = f.Head()
+	d.Judgements = verify.Judgements(f)
 	return d, nil
 }

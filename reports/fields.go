@@ -12,6 +12,7 @@ import (
 
 var (
 	numberType    = reflect.TypeFor[verify.Number]()
+	lossType      = reflect.TypeFor[verify.Loss]()
 	enclosureType = reflect.TypeFor[verify.Enclosure]()
 )
 
@@ -113,7 +114,7 @@ func checkEnclosures(findings verify.Findings) error {
 func checkPresent(findings verify.Findings, saved any) error {
 	return walk(findings, saved, func(v reflect.Value, saved any, required bool) string {
 		switch {
-		case saved != nil:
+		case saved != nil, v.Type() == lossType:
 		case v.Type() == numberType:
 			v.SetFloat(float64(number.Undefined))
 		case required && v.Kind() != reflect.Pointer && v.Kind() != reflect.Slice && v.Kind() != reflect.Map:

@@ -83,6 +83,10 @@ func (m schemaMaker) of(t reflect.Type) object {
 		return object{"type": []string{"number", "null"}}
 	case t == reflect.TypeFor[verify.Time]():
 		return object{"anyOf": []object{{"type": "number"}, {"const": "inf"}}}
+	case t == lossType:
+		return object{"type": []string{"string", "null"}, "examples": m.constants[t.Name()]}
+	case kind == reflect.Interface:
+		return object{}
 	case kind == reflect.Pointer:
 		return object{"anyOf": []object{m.of(t.Elem()), {"type": "null"}}}
 	case kind == reflect.Slice || kind == reflect.Array:

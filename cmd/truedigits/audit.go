@@ -204,7 +204,7 @@ func (a *audit) finish(ctx context.Context, c *call, findings verify.Findings, a
 	saveErr := a.saveReference(ctx, c, findings, auditErr)
 	head := findings.Head()
 	head.Input.Name, head.Input.Read, head.Input.SHA256 = a.input.Name, a.input.Read, a.input.SHA256
-	head.Warnings = slices.Concat(a.warnings, head.Warnings)
+	head.Warnings = slices.Concat(c.flags.overridden, a.warnings, head.Warnings)
 	head.Run = c.run()
 	baselineErr := a.baseline.gate(findings)
 	if err := cmp.Or(a.output.write(ctx, c, findings), saveErr, baselineErr); err != nil {

@@ -71,9 +71,6 @@ func dispatch(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range c.flags.overridden {
-		c.warn(warning)
-	}
 	return act(ctx, c)
 }
 

@@ -105,7 +105,8 @@ func TestPrecisionOfAResult(t *testing.T) {
 		{[]matfile.DType{matfile.Float16, matfile.Float32}, "", verify.Float16},
 		{[]matfile.DType{matfile.Float64}, verify.Float32, verify.Float32},
 	} {
-		reader := resultReader{audit: &audit{results: resultFlags{precision: c.stated}}, arrays: map[string]matfile.Array{}}
+		reader := resultReader{audit: &audit{results: resultFlags{precision: c.stated}}}
+		reader.arrays = map[string]matfile.Array{}
 		for _, dtype := range c.stored {
 			reader.arrays[string(dtype)] = matfile.Array{DType: dtype}
 		}

@@ -57,7 +57,7 @@ func TestBadUsageGetsOneLineAndLeavesNothing(t *testing.T) {
 		{"svd a.csv --top 1", "--top needs --result"},
 		{"svd a.csv --result-precision float32", "needs --result"},
 		{"svd a.csv --result Z=s.csv", "choose S, U or Vh"},
-		{"svd a.csv --result s.csv --result S=s.csv", "gives S twice"},
+		{"svd a.csv --result s.csv --result U=a.csv --result U=a.csv", "gives U twice"},
 		{"svd a.csv --result U=a.csv", "has no array S"},
 		{"svd a.csv --result S=a.csv", "a vector or a diagonal matrix"},
 		{"svd - --result S=-", "only once"},

@@ -17,7 +17,10 @@ type Document struct {
 	PartlyResolved bool
 	// Setup lists the settings that define the problem, such as the kernel.
 	Setup []string
-	// Verdict answers the reader's question, in a few sentences.
+	// Judgements are the verdicts on the reader's own results. They open the report.
+	Judgements []*verify.Judgement
+	// Verdict answers the reader's question, in a few sentences. After Judgements it
+	// has only what those leave out.
 	Verdict []Note
 	// Warnings follow those of Head.
 	Warnings []string

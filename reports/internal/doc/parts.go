@@ -26,11 +26,14 @@ func (d *Document) Facts() []string {
 		facts = append(facts, "exact input")
 	}
 	facts = append(facts, d.Setup...)
-	if d.Head.Precision != "" {
+	if d.Head.Precision != "" && len(d.Judgements) == 0 { // a verdict names the result's own
 		facts = append(facts, string(d.Head.Precision))
 	}
 	if !d.Proof.Certified {
 		return append(facts, "reference NOT proved")
+	}
+	if d.Proof.Quick {
+		return append(facts, "errors proved to 1%")
 	}
 	if d.PartlyResolved {
 		return append(facts, "reference proved; leading values to "+words.Count(d.Proof.Digits, "digit"))
@@ -40,10 +43,32 @@ func (d *Document) Facts() []string {
 
 // Answer is the verdict, after a caveat if the reference was not proved.
 func (d *Document) Answer() []Note {
-	if d.Proof.Certified {
-		return d.Verdict
+	var notes []Note
+	if !d.Proof.Certified {
+		notes = append(notes, Note{Text: d.unproved(), Tone: Bad})
 	}
-	return append([]Note{{Text: d.unproved(), Tone: Bad}}, d.Verdict...)
+	for _, j := range d.Judgements {
+		summary := Note{Text: j.Summary, Tone: toneOf(j)}
+		if len(d.Judgements) > 1 {
+			summary.Label = j.Route
+			summary.Text = strings.TrimPrefix(j.Source+". "+j.Summary, ". ")
+		}
+		notes = append(notes, summary)
+		for _, text := range j.Notes {
+			notes = append(notes, Note{Text: text, Tone: Doubtful})
+		}
+	}
+	return append(notes, d.Verdict...)
+}
+
+func toneOf(j *verify.Judgement) Tone {
+	switch j.Kind {
+	case verify.KindRight:
+		return Good
+	case verify.KindAvoidable, verify.KindWrong:
+		return Bad
+	}
+	return Doubtful
 }
 
 func (d *Document) unproved() string {
@@ -80,6 +105,9 @@ func (d *Document) Gates() []Note {
 
 // GateName is "--min-digits 6 on svd".
 func GateName(g verify.Gate) string {
+	if !g.Limit.Defined() {
+		return fmt.Sprintf("--%s on %s", g.Name, g.Route)
+	}
 	return fmt.Sprintf("--%s %s on %s", g.Name, number.Exact(g.Limit), g.Route)
 }
 
@@ -91,9 +119,12 @@ func (d *Document) Reference() []Note {
 		if d.Head.Input.Exact {
 			problem = "the exact input"
 		}
-		first.Text = fmt.Sprintf("Every true value is an interval that is proved to contain the answer for %s. "+
-			"The proof was asked for %s and took %s.", problem, words.Count(d.Proof.Digits, "digit"),
-			words.Count(d.Proof.Bits, "bit"))
+		digits, bits := words.Count(d.Proof.Digits, "digit"), words.Count(d.Proof.Bits, "bit")
+		effort := fmt.Sprintf("The proof was asked for %s and took %s.", digits, bits)
+		if d.Proof.Quick {
+			effort = fmt.Sprintf("The proof went only as far as it takes to measure each error to 1%%, which gave %s.", digits)
+		}
+		first.Text = "Every true value is an interval that is proved to contain the answer for " + problem + ". " + effort
 	}
 	return append([]Note{first}, d.Proved...)
 }

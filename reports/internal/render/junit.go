@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"strings"
 
 	"github.com/truedigits/truedigits/reports/internal/doc"
@@ -34,7 +35,7 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit has a test case for the proof and one for each gate. What could not
+// JUnit has a test case for the proof, each verdict and each gate. What could not
 // be proved or decided is an error, never a pass. Some readers require a time; it
 // is 0, since findings hold no timings and the same findings give the same report.
 func JUnit(out *bytes.Buffer, d *doc.Document, options Options) error {
@@ -66,6 +67,9 @@ func JUnit(out *bytes.Buffer, d *doc.Document, options Options) error {
 		proved = verify.Pass
 	}
 	add("reference is proved", proved, d.Reference()[0].Text)
+	for _, j := range d.Judgements { // only gates fail a run, so a verdict is told in its case's name
+		add(fmt.Sprintf("%s is judged: %s", j.Route, j.Kind), verify.Pass, j.Summary)
+	}
 	for _, g := range d.Head.Gates {
 		add(doc.GateName(g), g.Verdict, g.Detail)
 	}

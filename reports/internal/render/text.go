@@ -55,11 +55,11 @@ func (t *terminal) opening(d *doc.Document) {
 	for _, line := range fill(phrases, "  ", lineWidth) {
 		t.line(t.paint(line, ansiBold))
 	}
+	t.notes(d.Answer())
+	t.notes(d.Gates())
 	if read := d.Head.Input.Read; read != "" {
 		t.notes([]doc.Note{{Label: "Read", Text: read}})
 	}
-	t.notes(d.Gates())
-	t.notes(d.Answer())
 	for _, warning := range d.AllWarnings() {
 		t.notes([]doc.Note{{Label: "Warning", Text: warning, Tone: doc.Doubtful}})
 	}
