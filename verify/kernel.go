@@ -6,8 +6,36 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/truedigits/truedigits/verify/internal/input"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 )
+
+// Kernel is a kernel function with scikit-learn's parameters.
+type Kernel struct {
+	// Name is "linear", "poly", "rbf", "sigmoid" or "arccos".
+	Name string
+	// Gamma is γ; nil means 1/features, rounded to float64 unless the data are exact.
+	Gamma *big.Rat
+	// GammaScale makes γ the float64 1/(features·variance of all entries), as
+	// scikit-learn's gamma="scale" does. Gamma must then be nil.
+	GammaScale bool
+	// Coef0 is c₀; nil means scikit-learn's default, 1 in KernelPCA and 0 in SVM.
+	Coef0 *big.Rat
+	// Degree is the power of "poly"; 0 means 3.
+	Degree int
+}
+
+// on checks k and fills in its defaults, for a problem on the rows of data.
+func (k Kernel) on(data input.Matrix, defaultCoef0 int) (kernel.Kernel, *KernelInfo, error) {
+	if k.GammaScale && k.Gamma != nil {
+		return kernel.Kernel{}, nil, errors.New("the kernel has both a gamma and the rule to scale it; give one")
+	}
+	if k.GammaScale {
+		k.Gamma = kernel.ScaledGamma(data.Dense)
+	}
+	_, features := data.Dims()
+	return k.resolve(features, data.UseExact, defaultCoef0)
+}
 
 // maxDegree bounds the power of "poly", which is also the bits that it cancels.
 const maxDegree = 10_000

@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"math/big"
-
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -22,18 +20,6 @@ type SpectrumOptions struct {
 	// Kernel (KernelPCA) is the kernel, and NoCenter skips centring its matrix.
 	Kernel   Kernel
 	NoCenter bool
-}
-
-// Kernel is a kernel function with scikit-learn's parameters.
-type Kernel struct {
-	// Name is "linear", "poly", "rbf", "sigmoid" or "arccos".
-	Name string
-	// Gamma is γ; nil means 1/features, rounded to float64 unless the data are exact.
-	Gamma *big.Rat
-	// Coef0 is c₀; nil means scikit-learn's default, 1 in KernelPCA and 0 in SVM.
-	Coef0 *big.Rat
-	// Degree is the power of "poly"; 0 means 3.
-	Degree int
 }
 
 // Result is a decomposition computed elsewhere: thin, full or only the top k.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/truedigits/truedigits/verify"
 )
@@ -42,15 +43,34 @@ type kernelFlags struct {
 func (k *kernelFlags) define(f *flagSet, defaultCoef0 int) {
 	names, flags := kernelHelp().terms(), f.group(groupKernel)
 	flags.Var(valueOf(&k.name, oneOf(names...)), "kernel", "the kernel's `NAME`: "+joinWords(names, "or"))
-	flags.Var(valueOf(&k.gamma, positiveNumber.parse), "gamma", "the scale `G` that is γ (default 1/features)")
+	flags.Var(valueOf(&k.gamma, parseGamma), "gamma",
+		"the number `G` that is γ; or scale, for 1/(features·variance) as in scikit-learn's SVC (default auto, 1/features)")
 	flags.Var(valueOf(&k.sigma, positiveNumber.parse), "sigma", "the width `S` of rbf instead, so that γ = 1/(2S²)")
 	flags.Var(valueOf(&k.coef0, anyNumber.parse), "coef0", fmt.Sprintf("the constant `C` that is c₀ (default %d)", defaultCoef0))
 	flags.Var(valueOf(&k.degree, countUpTo(10_000)), "degree", "the power `N` of poly (default 3)")
 }
 
+// scikit-learn's rules for γ.
+const (
+	gammaScale = "scale"
+	gammaAuto  = "auto"
+)
+
+func parseGamma(text string) (number, error) {
+	if rule := strings.ToLower(text); rule == gammaScale || rule == gammaAuto {
+		return number{text: rule}, nil
+	}
+	gamma, err := positiveNumber.parse(text)
+	if err != nil {
+		return gamma, fmt.Errorf("%w, %s or %s", err, gammaScale, gammaAuto)
+	}
+	return gamma, nil
+}
+
 // kernel returns the kernel that the flags describe.
 func (k *kernelFlags) kernel(c *call, exactInput bool) (verify.Kernel, error) {
 	kernel := verify.Kernel{Name: k.name, Gamma: k.gamma.value(exactInput), Coef0: k.coef0.value(exactInput), Degree: k.degree}
+	kernel.GammaScale = k.gamma.text == gammaScale
 	names := kernelHelp().terms()
 	chosen := slices.Index(names, k.name)
 	if chosen < 0 {
@@ -65,7 +85,7 @@ func (k *kernelFlags) kernel(c *call, exactInput bool) (verify.Kernel, error) {
 	if sigma == nil {
 		return kernel, nil
 	}
-	if kernel.Gamma != nil {
+	if k.gamma.text != "" {
 		return kernel, errors.New("--gamma and --sigma both set the width, as γ = 1/(2σ²); give one")
 	}
 	kernel.Gamma = new(big.Rat).Quo(big.NewRat(1, 2), new(big.Rat).Mul(sigma, sigma))
