@@ -3,6 +3,8 @@ package figure
 import (
 	"image/color"
 	"math"
+	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -14,6 +16,8 @@ type chart struct {
 	Figure
 	x, y scale
 	c    draw.Canvas
+	// distant lists the rules that lie off the Y axis, and are not in Rules.
+	distant []Rule
 }
 
 func newChart(f Figure) *chart {
@@ -28,6 +32,8 @@ func newChart(f Figure) *chart {
 			ys = append(ys, Of(0))
 		}
 	}
+	var distant []Rule
+	f.Rules, distant = f.sortRules(ys)
 	for _, r := range f.Rules {
 		if r.Vertical {
 			xs = append(xs, r.At)
@@ -36,9 +42,10 @@ func newChart(f Figure) *chart {
 		}
 	}
 	ch := &chart{
-		Figure: f,
-		x:      newScale(f.X, append(xs, nameRange(f.X)...)),
-		y:      newScale(f.Y, append(ys, nameRange(f.Y)...)),
+		Figure:  f,
+		distant: distant,
+		x:       newScale(f.X, append(xs, nameRange(f.X)...)),
+		y:       newScale(f.Y, append(ys, nameRange(f.Y)...)),
 	}
 	if half := ch.barSlot() / 2; ch.count(Bars) > 0 {
 		// Make room for the outer halves of the first and last bars.
@@ -46,6 +53,49 @@ func newChart(f Figure) *chart {
 		ch.x.start, ch.x.end = ch.x.start+half, ch.x.end-half
 	}
 	return ch
+}
+
+// sortRules parts the rules that the axes cover from those that would flatten the
+// data ys, by adding more decades to a logarithmic Y axis than the data span.
+func (f Figure) sortRules(ys []Value) (near, distant []Rule) {
+	const alwaysNear = 2 // decades
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, y := range slices.Concat(ys, f.Y.Include) {
+		if y.finite() {
+			low = min(low, y.log10)
+			high = max(high, y.log10)
+		}
+	}
+	reach := max(alwaysNear, high-low)
+	for _, r := range f.Rules {
+		measurable := f.Y.Log && !r.Vertical && r.At.finite() && low <= high
+		if measurable && (r.At.log10 < low-reach || r.At.log10 > high+reach) {
+			distant = append(distant, r)
+		} else {
+			near = append(near, r)
+		}
+	}
+	return near, distant
+}
+
+// labelDistantRules names the rules that lie off the axis, at the edge that they lie beyond.
+func (ch *chart) labelDistantRules() {
+	var above, below []string
+	for _, r := range ch.distant {
+		switch {
+		case r.Label == "":
+		case r.At.log10 > ch.y.high:
+			above = append(above, r.Label)
+		default:
+			below = append(below, r.Label)
+		}
+	}
+	if above != nil {
+		ch.labelLine("↑ "+strings.Join(above, ", "), false, vg.Point{X: ch.c.Min.X, Y: ch.c.Max.Y}, ch.c.Max)
+	}
+	if below != nil {
+		ch.labelLine("↓ "+strings.Join(below, ", "), false, ch.c.Min, vg.Point{X: ch.c.Max.X, Y: ch.c.Min.Y})
+	}
 }
 
 func nameRange(axis Axis) []Value {
@@ -96,8 +146,11 @@ func (ch *chart) Plot(c draw.Canvas, _ *plot.Plot) {
 		}
 	}
 	for _, r := range ch.Rules {
-		ch.labelRule(r)
+		if from, to, ok := ch.ruleEnds(r); ok && r.Label != "" {
+			ch.labelLine(r.Label, r.Vertical, from, to)
+		}
 	}
+	ch.labelDistantRules()
 }
 
 // locate returns the place of (x, y) on the canvas, unless it cannot be drawn.
@@ -142,19 +195,16 @@ func (ch *chart) ruleEnds(r Rule) (from, to vg.Point, ok bool) {
 	return from, to, ok
 }
 
-// labelRule writes a rule's label beside it, where it covers the fewest points.
-func (ch *chart) labelRule(r Rule) {
-	from, to, ok := ch.ruleEnds(r)
-	if !ok || r.Label == "" {
-		return
-	}
+// labelLine writes a label beside a line across the chart, where it covers the fewest points.
+func (ch *chart) labelLine(label string, vertical bool, from, to vg.Point) {
 	const gap = 2
-	style, label := textStyle(tickSize), shorten(r.Label, 32)
+	label = shorten(label, 32)
+	style := textStyle(tickSize)
 	style.Color = muted.light
 	size := style.Rectangle(label).Size()
 	var corners []vg.Point
 	for _, along := range []vg.Length{0, 1, 0.5} {
-		if r.Vertical {
+		if vertical {
 			y := to.Y - size.Y - along*(to.Y-from.Y-size.Y)
 			corners = append(corners, vg.Point{X: to.X + gap, Y: y}, vg.Point{X: to.X - gap - size.X, Y: y})
 		} else {

@@ -22,6 +22,8 @@ type Figure struct {
 	Series  []Series
 	Rules   []Rule
 	Regions []Region
+	// Heat, if set, is drawn in place of the three. X is then along its columns, and Y along its rows.
+	Heat *HeatMap
 }
 
 // Axis is a linear or logarithmic scale. It covers all that is drawn.
@@ -72,7 +74,8 @@ type Point struct {
 }
 
 // Rule is a labelled, dashed reference line across the chart, at a value of Y
-// or, if Vertical, of X.
+// or, if Vertical, of X. A logarithmic Y axis is not stretched to a rule that
+// lies far from the data: its label and an arrow then stand at the edge.
 type Rule struct {
 	Label    string
 	At       Value
@@ -111,6 +114,9 @@ func Pow10(exponent float64, negative bool) Value {
 
 // largestExponent is beyond that of any big.Float, and keeps whole exponents exact.
 const largestExponent = 1e12
+
+// finite reports whether v has a finite logarithm.
+func (v Value) finite() bool { return v.known && !math.IsInf(v.log10, 0) }
 
 func (v Value) zero() bool     { return v.known && math.IsInf(v.log10, -1) }
 func (v Value) infinite() bool { return v.known && math.IsInf(v.log10, 1) }

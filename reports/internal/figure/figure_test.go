@@ -136,6 +136,7 @@ func examples() []Figure {
 		},
 		{Name: "point", Y: Axis{Log: true}, Series: []Series{{Name: "true", Points: points(Of(1e-16))}}},
 		{Name: "empty"},
+		heatExample(0, 0), heatExample(1, 1), heatExample(5, 8), heatExample(150, 100),
 	}
 	for _, log := range []bool{false, true} {
 		f := Figure{Name: map[bool]string{false: "awkward", true: "awkward-log"}[log], Y: Axis{Log: log}}
@@ -227,5 +228,22 @@ func TestPDFTextIsDrawnAsShapes(t *testing.T) {
 	last, ok := canvas.Actions[len(canvas.Actions)-1].(*recorder.Fill)
 	if !ok || len(last.Path) < 20 {
 		t.Errorf("the text was drawn by %T", canvas.Actions[len(canvas.Actions)-1])
+	}
+}
+
+func TestDistantRulesDoNotFlattenTheData(t *testing.T) {
+	f := Figure{
+		Y:      Axis{Log: true},
+		Series: []Series{{Points: points(Of(1000), Of(2), Of(0))}},
+		Rules:  []Rule{{Label: "floor", At: Of(1e-13)}, {Label: "near", At: Of(0.1)}, {Label: "roof", At: Of(1e9)}},
+	}
+	if y := newChart(f).y; y.low != -1 || y.high != 3 {
+		t.Errorf("the axis runs from 10^%g to 10^%g", y.low, y.high)
+	}
+	svg, err := f.Inline()
+	for _, label := range []string{">↓ floor<", ">near<", ">↑ roof<"} {
+		if err != nil || !strings.Contains(string(svg), label) {
+			t.Errorf("no %s in the figure (%v)", label, err)
+		}
 	}
 }

@@ -27,17 +27,21 @@ const (
 	pngDPI                  = 300
 )
 
-// File returns f under its title, on white, as a file of the given kind: "svg",
-// "png" or "pdf". The texts of f must be printable.
+// File returns f under its title, if it has one, on white, as a file of the given
+// kind: "svg", "png" or "pdf". The texts of f must be printable.
 func (f Figure) File(kind string) ([]byte, error) {
+	fullHeight := height
+	if f.Title != "" {
+		fullHeight += titleHeight
+	}
 	var canvas vg.CanvasWriterTo
 	switch kind {
 	case "svg":
-		canvas = vgsvg.New(width, height+titleHeight)
+		canvas = vgsvg.New(width, fullHeight)
 	case "png":
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height+titleHeight), vgimg.UseDPI(pngDPI))}
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, fullHeight), vgimg.UseDPI(pngDPI))}
 	case "pdf":
-		canvas = mendedPDF{vgpdf.New(width, height+titleHeight)}
+		canvas = mendedPDF{vgpdf.New(width, fullHeight)}
 	default:
 		return nil, fmt.Errorf("unknown kind of figure %q", kind)
 	}
@@ -47,7 +51,7 @@ func (f Figure) File(kind string) ([]byte, error) {
 	title := textStyle(labelSize + 1)
 	title.XAlign, title.YAlign = text.XCenter, text.YTop
 	c.FillText(title, vg.Point{X: width / 2, Y: c.Max.Y - padding}, shorten(f.Title, 60))
-	f.draw(draw.Crop(c, 0, 0, 0, -titleHeight))
+	f.draw(draw.Crop(c, 0, 0, 0, height-fullHeight))
 
 	var out bytes.Buffer
 	_, err := canvas.WriteTo(&out)
@@ -80,19 +84,27 @@ func withFallbackFonts(svg []byte) []byte {
 
 func (f Figure) draw(c draw.Canvas) {
 	c = draw.Crop(c, padding, -padding, padding, -padding)
+	if f.Heat != nil {
+		f.drawHeat(c)
+		return
+	}
 	c.Max.Y -= f.drawLegend(c)
 	chart := newChart(f)
+	drawBetweenAxes(c, &chart.x, &chart.y, chart)
+}
+
+func drawBetweenAxes(c draw.Canvas, x, y *scale, content plot.Plotter) {
 	p := plot.New()
 	p.BackgroundColor = nil
-	setAxis(&p.X, &chart.x)
-	setAxis(&p.Y, &chart.y)
-	if crowded(p.X, c.Size().X*0.8) && len(f.X.Names) > 0 {
+	setAxis(&p.X, x)
+	setAxis(&p.Y, y)
+	if crowded(p.X, c.Size().X*0.8) && len(x.Names) > 0 {
 		label := &p.X.Tick.Label
 		label.Rotation = math.Pi / 3
 		label.XAlign = text.XRight
 		label.YAlign = text.YCenter
 	}
-	p.Add(chart)
+	p.Add(content)
 	p.Draw(c)
 }
 

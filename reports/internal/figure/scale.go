@@ -129,7 +129,7 @@ func (s *scale) multiples(least float64) (step float64, all []float64) {
 		}
 	}
 	// A tick may stand in the margin, but not beside one for zero or infinity.
-	reach := (s.high - s.low) * margin / 2
+	reach := (s.high - s.low) * min(s.start, s.end, margin) / 2
 	for k := math.Ceil((s.low - reach) / step); k*step <= s.high+reach; k++ {
 		all = append(all, k*step+0) // adding zero turns −0 into 0
 	}

@@ -48,10 +48,8 @@ func (s spectrum) valuesFigure() figure.Figure {
 		Series: []figure.Series{{Name: "true", Points: wording.ByIndex(s.Reference.Values, wording.Plotted)}},
 	}
 	for i, r := range s.answered {
-		f.Series = append(
-			f.Series,
-			routeSeries(r, r.Name, figure.Markers, i,
-				func(c verify.ComponentError) verify.Number { return c.Value })...)
+		value := func(c verify.ComponentError) verify.Number { return c.Value }
+		f.Series = append(f.Series, routeSeries(r, r.Name, figure.Markers, i, value)...)
 	}
 	if r := s.Rounding; r != nil && !s.Input.Exact && r.TrustedValues < len(r.Exact) {
 		f.Series = append(
@@ -93,11 +91,7 @@ func (s spectrum) vectorsFigure() figure.Figure {
 		Name:  "vectors",
 		Title: "Error of the vectors",
 		X:     wording.IndexAxis,
-		Y: figure.Axis{
-			Label:   "sine of the angle to the true vector",
-			Log:     true,
-			Include: []figure.Value{figure.Of(1)},
-		},
+		Y:     figure.Axis{Label: "sine of the angle to the true vector", Log: true},
 		Caption: "Lower is better: at 1 a vector has nothing in common with the true one. " +
 			"Sign and length do not count. " +
 			"Close values make their vectors sensitive, whatever the route.",
