@@ -1,5 +1,5 @@
 // Package reports shows the findings of an audit as text, JSON, CSV, Markdown,
-// HTML, JUnit XML and figures, and reads saved findings back.
+// HTML, JUnit XML, LaTeX and figures, and reads saved findings back.
 //
 // Every sentence is built from the findings alone, so findings that were saved
 // as JSON and read again give the same report, byte for byte.

@@ -42,6 +42,17 @@ type Figure struct {
 // Figures draws the figures of the HTML report, each for a file of its own.
 // Findings whose reference was not proved may have none.
 func Figures(findings verify.Findings, format ImageFormat) ([]Figure, error) {
+	return FiguresWith(findings, format, FigureOptions{})
+}
+
+// FigureOptions adjust figures. The zero value is the default.
+type FigureOptions struct {
+	// NoTitle leaves out the title above each figure, for a paper that has captions.
+	NoTitle bool
+}
+
+// FiguresWith is Figures with options.
+func FiguresWith(findings verify.Findings, format ImageFormat, options FigureOptions) ([]Figure, error) {
 	format, err := ParseImageFormat(string(format))
 	if err != nil {
 		return nil, err
@@ -54,9 +65,12 @@ func Figures(findings verify.Findings, format ImageFormat) ([]Figure, error) {
 	taken := map[string]bool{}
 	for _, f := range d.Figures {
 		f = f.MapText(words.Printable)
+		if options.NoTitle {
+			f.Title = ""
+		}
 		data, err := f.File(string(format))
 		if err != nil {
-			return nil, fmt.Errorf("drawing %s: %w", f.Title, err)
+			return nil, fmt.Errorf("drawing %s: %w", words.Printable(f.Name), err)
 		}
 		stem := fileStem(d.Head.Audit + "-" + f.Name)
 		name := stem

@@ -31,6 +31,7 @@ func checkFormats(t *testing.T, findings verify.Findings) {
 	checkPrintable(t, JSON, saved)
 	for format, check := range map[Format]func(*testing.T, string){
 		Text: checkWidth, CSV: checkCSV, Markdown: checkMarkdown, HTML: checkNoInjection, JUnit: checkXML,
+		LaTeX: checkLaTeX,
 	} {
 		for _, options := range []Options{{}, {All: true}} {
 			if options.All && format != Text {
@@ -217,7 +218,8 @@ func TestLongMarkdownFitsAComment(t *testing.T) {
 
 func TestFormatOf(t *testing.T) {
 	for path, want := range map[string]Format{
-		"a.txt": Text, "a.b/c.JSON": JSON, "a.csv": CSV, "a.md": Markdown, "a.html": HTML, "a.xml": JUnit, "a.pdf": "", "json": "",
+		"a.txt": Text, "a.b/c.JSON": JSON, "a.csv": CSV, "a.md": Markdown, "a.html": HTML, "a.xml": JUnit,
+		"a.tex": LaTeX, "a.pdf": "", "json": "",
 	} {
 		if got, err := FormatOf(path); got != want || (err == nil) != (want != "") {
 			t.Errorf("FormatOf(%q) = %q, %v; want %q", path, got, err, want)
@@ -286,5 +288,15 @@ func TestShellReadsTheWrappedCommand(t *testing.T) {
 	got, err := exec.Command(shell, "-c", "printf"+command).Output()
 	if want := strings.Join(words, ",") + ","; err != nil || string(got) != want {
 		t.Errorf("the shell read %q (%v) from\nprintf%s", got, err, command)
+	}
+}
+
+func TestFiguresWithoutTitles(t *testing.T) {
+	for _, noTitle := range []bool{false, true} {
+		figures, err := FiguresWith(madeUp(3), SVG, FigureOptions{NoTitle: noTitle})
+		must(t, err)
+		if titled := strings.Contains(string(figures[0].Data), "True and computed values"); titled == noTitle {
+			t.Errorf("with NoTitle %v, the figure has its title: %v", noTitle, titled)
+		}
 	}
 }

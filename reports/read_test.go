@@ -134,5 +134,5 @@ func FuzzRead(f *testing.F) {
 			f.Add(text)
 		}
 	}
-	f.Fuzz(func(t *testing.T, text string) { checkReadable(t, text, Text, JSON, CSV, Markdown, HTML, JUnit) })
+	f.Fuzz(func(t *testing.T, text string) { checkReadable(t, text, Text, JSON, CSV, Markdown, HTML, JUnit, LaTeX) })
 }

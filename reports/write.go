@@ -24,13 +24,15 @@ const (
 	Markdown Format = "md"
 	HTML     Format = "html"
 	JUnit    Format = "junit"
+	// LaTeX is the tables alone, for a paper that uses the package booktabs.
+	LaTeX Format = "latex"
 )
 
 // Options adjust a report. The zero value is the default.
 type Options struct {
 	// All shows every row and detail. Without it text fits one screen,
 	// Markdown leaves out a full table too long for a comment on a pull request,
-	// and HTML folds it.
+	// HTML folds it, and LaTeX has only the tables of that screen.
 	All bool
 	// Color lets text use ANSI colours. Set it only for a terminal, and not if
 	// NO_COLOR is set.
@@ -40,7 +42,7 @@ type Options struct {
 // ParseFormat returns the format with the given name or usual extension.
 func ParseFormat(name string) (Format, error) {
 	switch f := Format(strings.ToLower(name)); f {
-	case Text, JSON, CSV, Markdown, HTML, JUnit:
+	case Text, JSON, CSV, Markdown, HTML, JUnit, LaTeX:
 		return f, nil
 	case "txt":
 		return Text, nil
@@ -48,17 +50,20 @@ func ParseFormat(name string) (Format, error) {
 		return Markdown, nil
 	case "htm":
 		return HTML, nil
+	case "tex":
+		return LaTeX, nil
 	case "xml":
 		return JUnit, nil
 	}
-	return "", fmt.Errorf("unknown format %s: use text, json, csv, md, html or junit", words.Excerpt(name))
+	return "", fmt.Errorf("unknown format %s: use text, json, csv, md, html, junit or latex", words.Excerpt(name))
 }
 
 // FormatOf returns the format that a file's extension stands for.
 func FormatOf(path string) (Format, error) {
 	format, err := ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
 	if err != nil {
-		return "", fmt.Errorf("cannot tell the format of %q: end its name with .txt, .json, .csv, .md, .html or .xml",
+		return "", fmt.Errorf("cannot tell the format of %q: end its name with .txt, .json, .csv, .md, .html, "+
+			".xml or .tex",
 			path)
 	}
 	return format, nil
@@ -70,6 +75,7 @@ var renderers = map[Format]func(*bytes.Buffer, *doc.Document, render.Options) er
 	Markdown: render.Markdown,
 	JUnit:    render.JUnit,
 	HTML:     render.HTML,
+	LaTeX:    render.LaTeX,
 }
 
 // Write writes the report of findings to w. It writes nothing unless the whole

@@ -17,24 +17,26 @@ type outputFlags struct {
 	paths         []string
 	figuresFolder string
 	figureFormats []reports.ImageFormat
+	figureOptions reports.FigureOptions
 	all           bool
 }
 
 func (o *outputFlags) define(f *flagSet) {
 	o.format = reports.Text
 	flags := f.group(groupOutput)
-	flags.Var(valueOf(&o.format, parseReportFormat), "format", "the `FORMAT` of standard output: text, json, csv, md, html or junit")
-	flags.StringArrayVarP(&o.paths, "output", "o", nil, "also write a report to `FILE`: .txt, .json, .csv, .md, .html or .xml (JUnit); repeatable")
+	flags.Var(valueOf(&o.format, parseReportFormat), "format", "the `FORMAT` of standard output: text, json, csv, md, html, junit or latex")
+	flags.StringArrayVarP(&o.paths, "output", "o", nil, "also write a report to `FILE`: .txt, .json, .csv, .md, .html, .xml (JUnit) or .tex; repeatable")
 	flags.BoolVar(&o.all, "all", false, "show every row and detail, not one screen")
 	flags.StringVar(&o.figuresFolder, "figures", "", "write each figure to a file in the folder `DIR`")
 	flags.Var(listOf(&o.figureFormats, oneOf(reports.SVG, reports.PNG, reports.PDF)), "figure-format", "the `FORMATS` of --figures, between commas: svg, png, pdf (default svg)")
+	flags.BoolVar(&o.figureOptions.NoTitle, "no-figure-titles", false, "leave the titles out of --figures, for a paper")
 }
 
 func parseReportFormat(name string) (reports.Format, error) {
 	if format, err := reports.ParseFormat(name); err == nil {
 		return format, nil
 	}
-	return oneOf(reports.Text, reports.JSON, reports.CSV, reports.Markdown, reports.HTML, reports.JUnit)(name)
+	return oneOf(reports.Text, reports.JSON, reports.CSV, reports.Markdown, reports.HTML, reports.JUnit, reports.LaTeX)(name)
 }
 
 // claim checks that every report can be written. The inputs must be claimed already.
@@ -44,7 +46,7 @@ func (o *outputFlags) claim(c *call) error {
 			return err
 		}
 	}
-	err := c.flags.refuse("needs --figures DIR", "figure-format")
+	err := c.flags.refuse("needs --figures DIR", "figure-format", "no-figure-titles")
 	if o.figuresFolder != "" {
 		err = c.claimFolder(o.figuresFolder)
 	}
@@ -98,7 +100,7 @@ func (o *outputFlags) writeFigures(ctx context.Context, c *call, findings verify
 		formats = []reports.ImageFormat{reports.SVG}
 	}
 	for _, format := range formats {
-		figures, err := reports.Figures(findings, format)
+		figures, err := reports.FiguresWith(findings, format, o.figureOptions)
 		if err != nil {
 			return err
 		}
