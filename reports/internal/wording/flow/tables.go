@@ -135,13 +135,10 @@ const pathLegend = "Errors are mean squared residuals. Digits are those of the c
 func (t trajectory) sample() doc.Table {
 	indices, measures := t.tellingTimes(), t.trueMeasures(4)
 	for _, r := range t.answered {
-		measures = append(
-			measures,
-			wording.Measure{
-				Column: doc.Column{Group: "digits", Name: r.Name},
-				Cell:   func(k int) doc.Cell { return t.pointDigits(r.Times[k]) },
-			},
-		)
+		measures = append(measures, wording.Measure{
+			Column: doc.Column{Group: "digits", Name: r.Name},
+			Cell:   func(k int) doc.Cell { return t.pointDigits(r.Times[k]) },
+		})
 	}
 	return t.timeTable("The path at chosen times", pathLegend, indices, wording.Filled(measures, indices))
 }

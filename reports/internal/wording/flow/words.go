@@ -100,14 +100,11 @@ func (t trajectory) causes() []doc.Note {
 	var notes, algorithms []doc.Note
 	for _, r := range t.Routes {
 		// What a Gram route does with λ ≤ 0 decides its late times, so it is always said.
-		algorithms = append(
-			algorithms,
-			doc.Note{
-				Label:  r.Name,
-				Text:   words.Sentence("Algorithm: " + r.Algorithm),
-				Detail: !strings.HasPrefix(r.Name, "gram"),
-			},
-		)
+		algorithms = append(algorithms, doc.Note{
+			Label:  r.Name,
+			Text:   words.Sentence("Algorithm: " + r.Algorithm),
+			Detail: !strings.HasPrefix(r.Name, "gram"),
+		})
 		switch {
 		case r.Error != "":
 			notes = wording.AddCause(notes,
@@ -122,8 +119,7 @@ func (t trajectory) causes() []doc.Note {
 		if g.Error > 0 {
 			text += ", and the root test error by " + number.Rough(g.Error) + "·√Δt"
 		}
-		notes = append(
-			notes,
+		notes = append(notes,
 			doc.Note{
 				Label: "√t",
 				Text:  fmt.Sprintf("%s; Theorem 1 and Corollary 2 allow %s.", text, number.Rough(g.Theorem)),
@@ -134,8 +130,7 @@ func (t trajectory) causes() []doc.Note {
 				Text: "Those are the results of Ma, Wu and E, corrected, at δ = 0.05. " +
 					"Their argument, carried out on these data with no chance of failure, allows " +
 					number.Rough(g.Bound) + ".",
-			},
-		)
+			})
 	}
 	return notes
 }

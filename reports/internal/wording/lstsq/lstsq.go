@@ -88,8 +88,7 @@ func (f fit) setup() []string {
 	if f.Intercept {
 		setup = append(setup, "intercept")
 	}
-	return append(
-		setup,
+	return append(setup,
 		wording.PositiveSettings(map[string]verify.Number{"degree": verify.Number(f.Poly), "ridge": f.Ridge})...)
 }
 

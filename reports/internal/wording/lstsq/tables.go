@@ -55,20 +55,15 @@ func (f fit) byName(title, legend string, indices []int, measures []wording.Meas
 func (f fit) digitMeasures() []wording.Measure {
 	var measures []wording.Measure
 	for _, r := range f.answered {
-		measures = append(
-			measures,
-			wording.Measure{
-				Column: doc.Column{Group: "correct digits", Name: r.Name},
-				Cell:   func(j int) doc.Cell { return wording.DigitsCell(r.Values[j].Digits, f.TrustDigits) },
-			},
-		)
+		measures = append(measures, wording.Measure{
+			Column: doc.Column{Group: "correct digits", Name: r.Name},
+			Cell:   func(j int) doc.Cell { return wording.DigitsCell(r.Values[j].Digits, f.TrustDigits) },
+		})
 	}
-	return append(
-		measures,
+	return append(measures,
 		wording.Measure{Column: doc.Column{Group: "correct digits", Name: "if stored"}, Cell: func(j int) doc.Cell {
 			return wording.DigitsCell(lists.At(f.RoundedDigits, j, number.Undefined), f.TrustDigits)
-		}},
-	)
+		}})
 }
 
 const fitLegend = "A coefficient that is zero is judged against the largest. If stored, where shown, is what is left " +
@@ -96,13 +91,10 @@ func (f fit) sample() doc.Table {
 func (f fit) full() []doc.Table {
 	all, values := lists.UpTo(len(f.Names)), []wording.Measure{wording.Enclosures("true value", f.Reference.Values, 17)}
 	for _, r := range f.answered {
-		values = append(
-			values,
-			wording.Measure{
-				Column: doc.Column{Name: r.Name},
-				Cell:   func(j int) doc.Cell { return doc.Cell{Text: number.Format(r.Values[j].Value, 'e', 16)} },
-			},
-		)
+		values = append(values, wording.Measure{
+			Column: doc.Column{Name: r.Name},
+			Cell:   func(j int) doc.Cell { return doc.Cell{Text: number.Format(r.Values[j].Value, 'e', 16)} },
+		})
 	}
 	tables := []doc.Table{f.byName("Values", "", all, values)}
 	if len(f.answered) > 0 {
@@ -121,11 +113,9 @@ func (f fit) full() []doc.Table {
 			Keys: 1,
 		}
 		for _, d := range c.Directions {
-			directions.Rows = append(
-				directions.Rows,
+			directions.Rows = append(directions.Rows,
 				doc.Cells(fmt.Sprint(d.Index), number.Power(d.Log10Ratio), number.ThreeDigits(d.Coefficient),
-					directionText(d)),
-			)
+					directionText(d)))
 		}
 		tables = append(tables, directions, f.byName(
 			"Exact solution under "+cutoffName(c),

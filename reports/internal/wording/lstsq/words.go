@@ -32,14 +32,11 @@ func (f fit) verdict() []doc.Note {
 	}
 	notes := []doc.Note{n}
 	if rank := f.Reference.Rank; rank != nil && *rank < len(f.Names) && !(f.Ridge > 0) {
-		notes = append(
-			notes,
-			doc.Note{
-				Text: fmt.Sprintf(
-					"The rank is %d for %s, so many solutions fit equally well; the true one here has the least norm.",
-					*rank, words.Count(len(f.Names), "coefficient")),
-			},
-		)
+		notes = append(notes, doc.Note{
+			Text: fmt.Sprintf(
+				"The rank is %d for %s, so many solutions fit equally well; the true one here has the least norm.",
+				*rank, words.Count(len(f.Names), "coefficient")),
+		})
 	}
 	return notes
 }

@@ -52,14 +52,11 @@ func (s spectrum) valuesFigure() figure.Figure {
 		f.Series = append(f.Series, routeSeries(r, r.Name, figure.Markers, i, value)...)
 	}
 	if r := s.Rounding; r != nil && !s.Input.Exact && r.TrustedValues < len(r.Exact) {
-		f.Series = append(
-			f.Series,
-			figure.Series{
-				Name:   "before rounding",
-				Style:  figure.Dashed,
-				Points: wording.ByIndex(r.Exact, wording.Plotted),
-			},
-		)
+		f.Series = append(f.Series, figure.Series{
+			Name:   "before rounding",
+			Style:  figure.Dashed,
+			Points: wording.ByIndex(r.Exact, wording.Plotted),
+		})
 		f.Caption += " The dashed curve is the spectrum before the entries were rounded."
 	}
 	first, _ := number.Leading(s.truth(0))
@@ -123,12 +120,10 @@ func (s spectrum) digitsFigure() figure.Figure {
 		Rules: []figure.Rule{s.trustRule(figure.Of(s.TrustDigits))},
 	}
 	for i, r := range s.answered {
-		f.Series = slices.Concat(
-			f.Series,
+		f.Series = slices.Concat(f.Series,
 			routeSeries(r, "", figure.Dashed, i,
 				func(c verify.ComponentError) verify.Number { return number.DigitsOf(c.PredictedRelError) }),
-			routeSeries(r, r.Name, figure.Markers, i, func(c verify.ComponentError) verify.Number { return c.Digits }),
-		)
+			routeSeries(r, r.Name, figure.Markers, i, func(c verify.ComponentError) verify.Number { return c.Digits }))
 	}
 	return f
 }
@@ -145,8 +140,7 @@ func (s spectrum) causeFigures() []figure.Figure {
 		}
 		for k, name := range stepNames {
 			// The colours start after those of the usual routes.
-			f.Series = append(
-				f.Series,
+			f.Series = append(f.Series,
 				routeSeries(r, name, figure.Markers, k+3,
 					func(c verify.ComponentError) verify.Number { return stepErrors(c)[k] })...)
 		}

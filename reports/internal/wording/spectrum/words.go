@@ -339,12 +339,10 @@ func (s spectrum) proved() []doc.Note {
 			words.Count(ref.Unresolved, "value"), words.Count(ref.Digits, "digit"))})
 	}
 	if ref.MaxSin.Defined() {
-		notes = append(
-			notes,
+		notes = append(notes,
 			doc.Note{Detail: true, Text: "Each reference vector of a resolved value is within a sine of " +
 				number.UpperBound(ref.MaxSin) + " of the true vector, " +
-				"or of the true subspace if the value is repeated."},
-		)
+				"or of the true subspace if the value is repeated."})
 	}
 	return append(notes,
 		doc.Note{Detail: true, Text: "Predicted digits, backward errors and orthogonality are estimates, not proofs."})

@@ -133,11 +133,8 @@ func claimsTable(claims []study.Claim, detail bool) doc.Table {
 		} else if detail {
 			measured += ". Criterion: " + words.Sentence(c.Criterion)
 		}
-		t.Rows = append(
-			t.Rows,
-			append(doc.Cells(c.Source+": "+c.Statement, measured),
-				cmp.Or(standingCells[c.Standing], doc.Cell{Text: string(c.Standing)})),
-		)
+		t.Rows = append(t.Rows, append(doc.Cells(c.Source+": "+c.Statement, measured),
+			cmp.Or(standingCells[c.Standing], doc.Cell{Text: string(c.Standing)})))
 	}
 	return t
 }
@@ -284,11 +281,8 @@ func studyRecords(f *study.Findings) doc.Records {
 	for _, t := range f.Tables {
 		for _, r := range t.Rows {
 			for k, s := range r.Values {
-				long.Rows = append(
-					long.Rows,
-					slices.Concat([]any{t.Name, t.Over}, place(r),
-						[]any{t.Quantities[k], s.Median, s.Min, s.Max, s.Seeds}),
-				)
+				long.Rows = append(long.Rows, slices.Concat([]any{t.Name, t.Over}, place(r),
+					[]any{t.Quantities[k], s.Median, s.Min, s.Max, s.Seeds}))
 			}
 		}
 	}

@@ -105,11 +105,8 @@ func (s svm) optimality() doc.Table {
 	}
 	for _, r := range s.answered {
 		a := r.Answer
-		t.Rows = append(
-			t.Rows,
-			doc.Cells(r.Name, number.Rough(a.KKTViolation), number.Rough(a.EqualityResidual),
-				number.Rough(a.DualityGap), number.Rough(a.BackwardError)),
-		)
+		t.Rows = append(t.Rows, doc.Cells(r.Name, number.Rough(a.KKTViolation), number.Rough(a.EqualityResidual),
+			number.Rough(a.DualityGap), number.Rough(a.BackwardError)))
 	}
 	return t
 }
@@ -139,8 +136,7 @@ func (s svm) full() []doc.Table {
 		},
 	}
 	for _, r := range s.answered {
-		measures = append(
-			measures,
+		measures = append(measures,
 			wording.Measure{
 				Column: doc.Column{Group: r.Name, Name: "α"},
 				Cell:   func(i int) doc.Cell { return doc.Cell{Text: number.Computed(r.Answer.Alpha[i])} },
@@ -151,8 +147,7 @@ func (s svm) full() []doc.Table {
 					return s.errorDigits(lists.At(r.Answer.AlphaErrors, i,
 						number.Undefined))
 				},
-			},
-		)
+			})
 	}
 	shown := slices.DeleteFunc(lists.UpTo(len(ref.Alpha)), func(i int) bool {
 		e, _ := number.Leading(ref.Alpha[i])

@@ -108,21 +108,15 @@ func (s svm) warnings() []string {
 			"α may not be unique among equal points: the reference gives them equal shares, and their sum is compared.")
 	}
 	if len(ref.BiasRange) == 2 {
-		warnings = append(
-			warnings,
-			fmt.Sprintf(
-				"The bias is not unique: every value from %s to %s is optimal, and the reference gives the middle.",
-				number.Truth(ref.BiasRange[0], number.ShownDigits), number.Truth(ref.BiasRange[1], number.ShownDigits)),
-		)
+		warnings = append(warnings, fmt.Sprintf(
+			"The bias is not unique: every value from %s to %s is optimal, and the reference gives the middle.",
+			number.Truth(ref.BiasRange[0], number.ShownDigits), number.Truth(ref.BiasRange[1], number.ShownDigits)))
 	}
 	for _, r := range s.answered {
 		if len(r.NotChecked) > 0 {
-			warnings = append(
-				warnings,
-				fmt.Sprintf(
-					"%s has no %s, which was not checked; its predictions use the one that LIBSVM would choose.",
-					r.Name, words.List(r.NotChecked)),
-			)
+			warnings = append(warnings, fmt.Sprintf(
+				"%s has no %s, which was not checked; its predictions use the one that LIBSVM would choose.",
+				r.Name, words.List(r.NotChecked)))
 		}
 		if _, undecided := flips(r); undecided > 0 {
 			warnings = append(warnings,
@@ -137,14 +131,11 @@ func (s svm) unmeasured() []doc.Note {
 	var notes []doc.Note
 	for _, r := range s.Routes {
 		if r.Stop != "" {
-			notes = append(
-				notes,
-				doc.Note{
-					Label: r.Name,
-					Text: fmt.Sprintf("%s after %s; its answer cannot be judged.", r.Stop,
-						words.Count(r.Iterations, "iteration")),
-				},
-			)
+			notes = append(notes, doc.Note{
+				Label: r.Name,
+				Text: fmt.Sprintf("%s after %s; its answer cannot be judged.", r.Stop,
+					words.Count(r.Iterations, "iteration")),
+			})
 		}
 	}
 	return notes
@@ -199,9 +190,7 @@ func (s svm) diagnosis(r verify.SVMRoute) string {
 			number.Rough(r.Answer.KKTViolation))
 	case r.Cause == verify.CauseRounding:
 		return fmt.Sprintf("Rounding is to blame: it reported convergence with a true KKT violation of %s.",
-			number.Rough(r.Answer.KKTViolation)) + runOn(
-			r,
-		)
+			number.Rough(r.Answer.KKTViolation)) + runOn(r)
 	case r.Cause == verify.CauseForming:
 		return "Even with the true support set, the dual problem loses these digits once K and α are rounded. " +
 			"No solver of the dual can be relied on here."
@@ -244,23 +233,17 @@ func (s svm) proved() []doc.Note {
 		if ref.Rational {
 			certainty = "exactly on the margin"
 		}
-		notes = append(
-			notes,
-			doc.Note{
-				Text: fmt.Sprintf("The optimum is degenerate, with %s %s whose α is at a bound.",
-					words.Count(ref.Ties, "point"), certainty),
-				Detail: true,
-			},
-		)
+		notes = append(notes, doc.Note{
+			Text: fmt.Sprintf("The optimum is degenerate, with %s %s whose α is at a bound.",
+				words.Count(ref.Ties, "point"), certainty),
+			Detail: true,
+		})
 	}
 	if ref.Unresolved > 0 {
-		notes = append(
-			notes,
-			doc.Note{
-				Text: fmt.Sprintf("Enclosed around zero, but not proved zero: %s.",
-					words.Count(ref.Unresolved, "value")),
-			},
-		)
+		notes = append(notes, doc.Note{
+			Text: fmt.Sprintf("Enclosed around zero, but not proved zero: %s.",
+				words.Count(ref.Unresolved, "value")),
+		})
 	}
 	return notes
 }
