@@ -11,16 +11,19 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
-// StableLimit is the backward error, in ε, that a sound algorithm stays below on a
-// rows×cols problem.
-//
-// In float64 and float32 it is several times what LAPACK's drivers reach. A format
-// of few digits is only one of storage: the answer was computed more finely and then
-// rounded, which moves a factor by at most ε/2 of its Frobenius norm. The limit of
-// an algorithm would let almost anything pass there.
+// StableLimit is the backward error, in ε, that a sound factorisation of a rows×cols
+// matrix stays below: several times what LAPACK's drivers reach. Rounding a factor
+// moves it by at most ε/2 of its Frobenius norm.
 func StableLimit(rows, cols int, f machine.Format) float64 {
 	algorithm := 100 + 10*math.Sqrt(float64(rows)*float64(cols))
-	storage := 2 + math.Sqrt(float64(min(rows, cols)))
+	return LimitIn(f, algorithm, 2+math.Sqrt(float64(min(rows, cols))))
+}
+
+// LimitIn is the stable limit in a format, given that of the algorithm and that of
+// only rounding its answer. A format of few digits is one of storage: the answer was
+// computed more finely and then rounded, and the algorithm's limit would let almost
+// anything pass there.
+func LimitIn(f machine.Format, algorithm, storage float64) float64 {
 	working := f.Working().Epsilon()
 	if f.Epsilon() <= working {
 		return algorithm

@@ -41,6 +41,8 @@ type Attempt[A, M any] struct {
 	Name, Algorithm string
 	Format          machine.Format
 	Answer          A
+	// Loss is that of the route, if it has a known one.
+	Loss Loss
 	// Failure says why there is no answer.
 	Failure error
 	// Measurement and Evidence are set if there are an answer and a reference.
@@ -227,7 +229,8 @@ func (o *Outcome[A, M]) measureAll(ctx context.Context) {
 		add(a, func() (A, error) { return r.Answer, r.Failure })
 	}
 	for _, name := range o.job.Picked {
-		a := &Attempt[A, M]{Name: name, Algorithm: o.job.route(name).Algorithm(o.Format), Format: o.Format}
+		route := o.job.route(name)
+		a := &Attempt[A, M]{Name: name, Algorithm: route.Algorithm(o.Format), Format: o.Format, Loss: route.Loss}
 		add(a, o.job.start(ctx, name, o.Format))
 	}
 	_ = work.Wait() // no task has an error to give

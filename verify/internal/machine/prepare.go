@@ -12,18 +12,14 @@ import (
 
 // Syrk returns xᵀx, accumulated in the format.
 func (f Format) Syrk(x *mat.Dense) *mat.Dense {
-	rows, cols := x.Dims()
+	_, cols := x.Dims()
 	if f != Float32 {
 		var g mat.SymDense
 		g.SymOuterK(1, x.T())
 		return mat.DenseCopyOf(&g)
 	}
-	single := blas32.General{Rows: rows, Cols: cols, Stride: cols, Data: make([]float32, rows*cols)}
-	for k := range single.Data {
-		single.Data[k] = float32(x.At(k/cols, k%cols))
-	}
 	g := blas32.Symmetric{Uplo: blas.Upper, N: cols, Stride: cols, Data: make([]float32, cols*cols)}
-	blas32.Syrk(blas.Trans, 1, single, 0, g)
+	blas32.Syrk(blas.Trans, 1, narrowed(x), 0, g)
 	return entrywise(mat.NewDense(cols, cols, nil), func(i, j int, _ float64) float64 {
 		return float64(g.Data[min(i, j)*cols+max(i, j)])
 	})
