@@ -8,20 +8,16 @@ import (
 )
 
 // Round returns m with a midpoint of the given bits.
-func (m *Matrix) Round(bits int) *Matrix { return m.roundTo(m.mid.Top() - bits) }
-
-func (m *Matrix) roundTo(unit int) *Matrix {
-	if m.mid.IsZero() || unit <= m.mid.Bottom() {
-		return m
-	}
-	return roundedResult(m.mid.Round(unit), true, unit, m.rad)
+func (m *Matrix) Round(bits int) *Matrix {
+	rounded := m.ball().RoundTo(m.mid.Top() - bits)
+	return &Matrix{rounded.Mid, rounded.Rad}
 }
 
 // roundedResult is mid ± rad, widened by the error of rounding if there was any.
 func roundedResult(mid *fixed.Matrix, rounded bool, unit int, rad precision.Bound) *Matrix {
 	if rounded {
 		rows, cols := mid.Dims()
-		rad = rad.Add(roundingError(rows, cols, unit))
+		rad = rad.Add(fixed.RoundingError(rows, cols, unit))
 	}
 	return &Matrix{mid, rad}
 }
@@ -34,11 +30,12 @@ func Sub(x, y *Matrix) *Matrix { return &Matrix{fixed.Sub(x.mid, y.mid), x.rad.A
 
 // Stack returns one or more matrices, one below the other.
 func Stack(parts ...*Matrix) *Matrix {
-	mids, radii := make([]*fixed.Matrix, len(parts)), make([]precision.Bound, len(parts))
+	mids := make([]*fixed.Matrix, len(parts))
+	radii := make([]precision.Bound, len(parts))
 	for k, p := range parts {
 		mids[k], radii[k] = p.mid, p.rad
 	}
-	return &Matrix{fixed.Stack(mids...), rootSumSquare(radii)}
+	return &Matrix{fixed.Stack(mids...), fixed.RootSumSquare(radii...)}
 }
 
 // Mul returns x·y.
@@ -61,13 +58,16 @@ func dots(ctx context.Context, x, y *Matrix, bits int) *Matrix {
 	}
 	rad := x.rad.Mul(y.rad)
 	if !y.rad.IsZero() {
-		rad = rad.Add(frobenius(x.mid).Mul(y.rad))
+		rad = rad.Add(x.mid.Frobenius().Mul(y.rad))
 	}
 	if !x.rad.IsZero() {
-		rad = rad.Add(frobenius(y.mid).Mul(x.rad))
+		rad = rad.Add(y.mid.Frobenius().Mul(x.rad))
 	}
 	return roundedResult(mid, rounded, unit, rad)
 }
+
+// factorGuardBits keeps the rounding of a factor well below that of its product.
+const factorGuardBits = 8
 
 // ScaleRows returns diag(factors)·m, or factors[0]·m if there is only one.
 // The radius also covers any block diagonal matrix that is within the largest of
@@ -77,20 +77,22 @@ func (m *Matrix) ScaleRows(factors []precision.Ball, bits int) *Matrix {
 	mids := make([]precision.Ball, len(factors))
 	for i, f := range factors {
 		mids[i] = precision.NewBall(f.Mid(), precision.Bound{})
-		largest, spread = largest.Max(f.MaxAbs()), spread.Max(f.Rad())
+		largest = largest.Max(f.MaxAbs())
+		spread = spread.Max(f.Rad())
 	}
-	column := Column(mids, bits+8)
+	column := Column(mids, bits+factorGuardBits)
 	rows, _ := m.Dims()
 	if len(factors) == 1 {
-		column.mid = column.mid.Rows(make([]int, rows))
+		column.mid = column.mid.Repeat(0, rows)
 	} else if len(factors) != rows {
 		panic("linalg: one factor is needed for each row")
 	}
 	unit := m.mid.Top() + column.mid.Top() - bits
 	mid, rounded := m.mid.ScaleRows(column.mid, unit)
 	rad := largest.Mul(m.rad)
-	if spread = spread.Add(column.rad); !spread.IsZero() {
-		rad = rad.Add(spread.Mul(frobenius(m.mid)))
+	spread = spread.Add(column.rad)
+	if !spread.IsZero() {
+		rad = rad.Add(spread.Mul(m.mid.Frobenius()))
 	}
 	return roundedResult(mid, rounded, unit, rad)
 }
@@ -104,7 +106,7 @@ func RowDots(x, y *Matrix) []precision.Ball {
 	exact := fixed.RowDots(x.mid, y.mid)
 	products := make([]precision.Ball, rows)
 	for i := range products {
-		products[i] = entryOf(exact, i, 0)
+		products[i] = exact.Ball(i, 0)
 	}
 	if !x.rad.IsZero() || !y.rad.IsZero() {
 		xNorms, yNorms := x.RowNorms(), y.RowNorms()
@@ -113,16 +115,4 @@ func RowDots(x, y *Matrix) []precision.Ball {
 		}
 	}
 	return products
-}
-
-// approxDots returns x·yᵀ with an error of a few units in each entry. It drops
-// the bits of x and y that lie too low to matter.
-func approxDots(ctx context.Context, x, y *fixed.Matrix, unit int) *fixed.Matrix {
-	a := x.Round(unit - y.Top() - 2)
-	b := a
-	if x != y {
-		b = y.Round(unit - x.Top() - 2)
-	}
-	z, _ := fixed.Dots(ctx, a, b, unit)
-	return z
 }

@@ -19,7 +19,11 @@
 // # Guess, then prove
 //
 // [SymmetricEigen] and [SVD] refine a float64 guess by Newton steps that are all
-// matrix products. None of that is trusted: the bounds come from the certificate
-// in certificate.go, which takes only the matrix and the candidate vectors. The
-// precision rises until they are narrow enough, or up to a cap.
+// matrix products. None of that is trusted: the bounds come from a certificate,
+// which takes only the matrix and the candidate vectors. The precision rises until
+// they are narrow enough, or up to a cap.
+//
+// What is proved rests on this package and on three below it: internal/fixed has
+// the exact products, internal/rank the exact ranks, and internal/certificate the
+// theorems. The heuristics are all in internal/refine.
 package linalg

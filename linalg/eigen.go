@@ -21,20 +21,32 @@ func SymmetricEigen(ctx context.Context, a Source, o Options) (*Eigen, error) {
 	if a.Rows != a.Cols || a.Rows < 1 {
 		return nil, errors.New("linalg: an eigenproblem needs a square matrix that is not empty")
 	}
-	s, err := newSolver(a, o, false)
+	s, err := newSolver(a.problem(), o)
 	if err != nil {
 		return nil, err
 	}
-	first, err := s.enclosure(ctx, firstBits)
-	if err != nil {
+	if err := s.checkSymmetry(ctx); err != nil {
 		return nil, err
-	}
-	if precision.BoundOf(float64(4 * a.Rows)).Mul(first.rad).Less(Sub(first, first.T()).Mid().Norm()) {
-		return nil, errors.New("linalg: the matrix is not symmetric")
 	}
 	p, err := s.solve(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return &Eigen{p.Spectrum, p.basis(a.Rows)}, nil
+}
+
+// checkSymmetry fails if no matrix in the first enclosure is symmetric.
+func (s *solver) checkSymmetry(ctx context.Context) error {
+	const bits = 112 // as the first pass will ask for
+	first, err := s.Enclose(ctx, bits)
+	if err != nil {
+		return explained(err)
+	}
+	// The midpoint's skew part would have a Frobenius norm of at most 2√n times the radius.
+	n, _ := first.Mid.Dims()
+	mid := &Matrix{mid: first.Mid}
+	if precision.BoundOf(float64(4 * n)).Mul(first.Rad).Less(Sub(mid, mid.T()).Norm()) {
+		return errors.New("linalg: the matrix is not symmetric")
+	}
+	return nil
 }

@@ -126,7 +126,7 @@ func randomKnown(rng *rand.Rand, symmetric bool) known {
 	return k
 }
 
-// checkValues requires each enclosure to hold its true value.
+// checkValues requires each enclosure to hold its true value, and values that are called equal to be so.
 func (k known) checkValues(t *testing.T, s Spectrum) {
 	t.Helper()
 	rank := 0
@@ -135,6 +135,11 @@ func (k known) checkValues(t *testing.T, s Spectrum) {
 			t.Fatalf("%s: UNSOUND: value %d is %v, not in %v", k.name, j, truth, s.Values[j])
 		}
 		rank += v.Sign() * v.Sign()
+	}
+	for _, g := range s.Groups {
+		if slices.Contains(s.Equal[g.From:g.To], true) && k.values[g.From].Cmp(k.values[g.To-1]) != 0 {
+			t.Fatalf("%s: UNSOUND: the values %v are called equal", k.name, k.values[g.From:g.To])
+		}
 	}
 	if s.Rank >= 0 && s.Rank != rank {
 		t.Fatalf("%s: UNSOUND: rank %d, not %d", k.name, rank, s.Rank)
@@ -188,6 +193,14 @@ func (k known) checkNarrow(t *testing.T, s Spectrum, digits int, bases ...Basis)
 				t.Fatalf("%s: vector %d has the bound %v, not %d digits", k.name, j, b.Errors[j], digits)
 			}
 		}
+	}
+}
+
+// checkSeparated requires single vectors, if they were asked for.
+func (k known) checkSeparated(t *testing.T, s Spectrum, o Options) {
+	t.Helper()
+	if o.Separate && !allTrue(s.Equal) {
+		t.Fatalf("%s: not separated at %d bits: %v", k.name, s.Bits, s.Equal)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
+	"github.com/truedigits/truedigits/linalg/internal/refine"
 	"github.com/truedigits/truedigits/precision"
 )
 
@@ -26,7 +27,7 @@ func forSeeds(t *testing.T, quick int, property func(t *testing.T, rng *rand.Ran
 
 // randomOptions draws digits, and half the time a cap so low that bounds are nearly tight.
 func randomOptions(rng *rand.Rand) Options {
-	o := Options{Digits: []int{1, 2, 5, 16, 30, 70}[rng.IntN(6)]}
+	o := Options{Digits: []int{1, 2, 5, 16, 30, 70}[rng.IntN(6)], Separate: rng.IntN(2) == 0}
 	if rng.IntN(2) == 0 {
 		o.MaxBits = 24 + 3*o.Digits + rng.IntN(60)
 	}
@@ -55,6 +56,7 @@ func TestPropertySVDEnclosesKnownFactors(t *testing.T) {
 		k.checkVectors(t, d.Spectrum, right, k.right)
 		if o.MaxBits == 0 {
 			k.checkNarrow(t, d.Spectrum, o.Digits, left, right)
+			k.checkSeparated(t, d.Spectrum, o)
 		}
 	})
 }
@@ -70,6 +72,7 @@ func TestPropertyEigenEnclosesKnownFactors(t *testing.T) {
 		k.checkVectors(t, e.Spectrum, e.Basis, k.left)
 		if o.MaxBits == 0 {
 			k.checkNarrow(t, e.Spectrum, o.Digits, e.Basis)
+			k.checkSeparated(t, e.Spectrum, o)
 		}
 	})
 }
@@ -119,7 +122,7 @@ func TestPropertyCertificateSurvivesSpoiledCandidates(t *testing.T) {
 		k := randomKnown(rng, symmetric)
 		d, s := &Singular{}, (*solver)(nil)
 		if symmetric {
-			s, _ = newSolver(k.source(), Options{}, false)
+			s, _ = newSolver(k.source().problem(), Options{})
 		} else {
 			d, s, _ = newSingular(k.source(), Options{})
 		}
@@ -127,19 +130,19 @@ func TestPropertyCertificateSurvivesSpoiledCandidates(t *testing.T) {
 		if err != nil {
 			t.Fatal(k.name, err)
 		}
-		c, _ := s.examine(t.Context(), spoil(rng, good.rows.mid), good.Bits)
-		if !c.proved {
+		c, _ := s.prover.Examine(t.Context(), spoil(rng, good.rows.mid), s.Effort(good.Bits))
+		if !c.Proved {
 			refused++
 			return
 		}
-		if d.proof, err = s.conclude(c, false); err != nil {
+		if d.proof, err = s.conclude(c); err != nil {
 			t.Fatal(k.name, err)
 		}
 		d.Spectrum = d.proof.Spectrum
 		widened += min(d.Unresolved, 1)
 		k.checkValues(t, d.Spectrum)
 		if symmetric {
-			k.checkVectors(t, d.Spectrum, d.proof.basis(s.n), k.left)
+			k.checkVectors(t, d.Spectrum, d.proof.basis(len(k.values)), k.left)
 			return
 		}
 		left, right := bothSides(t.Context(), d)
@@ -155,17 +158,17 @@ func TestPropertyCertificateSurvivesSpoiledCandidates(t *testing.T) {
 func TestPropertySpoiledSolverStillGivesTheTruth(t *testing.T) {
 	forSeeds(t, 60, func(t *testing.T, rng *rand.Rand) {
 		k := randomKnown(rng, true)
-		s, _ := newSolver(k.source(), Options{}, false)
-		s.improve = func(ctx context.Context, c *candidates) *fixed.Matrix {
-			return spoil(rng, refine(ctx, c))
+		s, _ := newSolver(k.source().problem(), Options{})
+		s.Step = func(ctx context.Context, pass *refine.Pass) *fixed.Matrix {
+			return spoil(rng, refine.Newton(ctx, pass))
 		}
 		p, err := s.solve(t.Context())
 		if err != nil {
 			t.Fatal(k.name, err)
 		}
 		k.checkValues(t, p.Spectrum)
-		k.checkVectors(t, p.Spectrum, p.basis(s.n), k.left)
-		k.checkNarrow(t, p.Spectrum, 30, p.basis(s.n))
+		k.checkVectors(t, p.Spectrum, p.basis(len(k.values)), k.left)
+		k.checkNarrow(t, p.Spectrum, 30, p.basis(len(k.values)))
 	})
 }
 
@@ -173,12 +176,13 @@ func TestPropertySpoiledSolverStillGivesTheTruth(t *testing.T) {
 func TestPropertyRefinementNeedsNoFallback(t *testing.T) {
 	forSeeds(t, 200, func(t *testing.T, rng *rand.Rand) {
 		k := randomKnown(rng, false)
-		_, s, _ := newSingular(k.source(), randomOptions(rng))
-		s.fallback = func(context.Context, *fixed.Matrix, int) *fixed.Matrix {
-			t.Fatalf("%s: refinement stalled with %+v", k.name, s.options)
+		o := randomOptions(rng)
+		_, s, _ := newSingular(k.source(), o)
+		s.Fallback = func(context.Context, *fixed.Matrix, int) *fixed.Matrix {
+			t.Fatalf("%s: refinement stalled with %+v", k.name, o)
 			return nil
 		}
-		if p, err := s.solve(t.Context()); !gaveUp(t, k, s.options, err) {
+		if p, err := s.solve(t.Context()); !gaveUp(t, k, o, err) {
 			k.checkValues(t, p.Spectrum)
 		}
 	})

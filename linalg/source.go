@@ -3,10 +3,11 @@ package linalg
 import (
 	"context"
 	"math/big"
-	"math/bits"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/truedigits/truedigits/linalg/internal/certificate"
+	"github.com/truedigits/truedigits/linalg/internal/fixed"
 	"github.com/truedigits/truedigits/precision"
 )
 
@@ -18,7 +19,8 @@ type Source struct {
 	// like 2^−bits. If the radius stays wide, the result is as good as it allows.
 	Enclose func(ctx context.Context, bits int) *Matrix
 	// Numerators and Denominator, if not nil, are the same matrix as a quotient.
-	// The SVD then works on the numerators, which are shorter than an enclosure.
+	// The SVD then works on the numerators, which are shorter than an enclosure,
+	// and repeated values can be proved equal even if no enclosure is exact.
 	Numerators  *Matrix
 	Denominator *big.Int
 	// SameRank, if not nil, returns a matrix of radius 0 that has the same rank.
@@ -46,7 +48,9 @@ func RationalSource(numerators *Matrix, denominator *big.Int) Source {
 	rows, cols := numerators.Dims()
 	return Source{
 		Rows: rows, Cols: cols, Numerators: numerators, Denominator: denominator,
-		Enclose:  func(_ context.Context, bits int) *Matrix { return divided(numerators.Round(bits), denominator, bits) },
+		Enclose: func(_ context.Context, bits int) *Matrix {
+			return divided(numerators.Round(bits), denominator, bits)
+		},
 		SameRank: func(context.Context) *Matrix { return numerators },
 	}
 }
@@ -56,7 +60,7 @@ func divided(m *Matrix, divisor *big.Int, bits int) *Matrix {
 	if exp := divisor.BitLen() - 1; divisor.TrailingZeroBits() == uint(exp) {
 		return m.Scale(-exp)
 	}
-	reciprocal := precision.FromInt64(1).Div(precision.FromInt(divisor, 0), uint(bits+8))
+	reciprocal := precision.FromInt64(1).Div(precision.FromInt(divisor, 0), uint(bits+factorGuardBits))
 	return m.ScaleRows([]precision.Ball{reciprocal}, bits)
 }
 
@@ -71,39 +75,17 @@ func (s Source) T() Source {
 	return t
 }
 
-// encloser gets enclosures of a given relative radius from a source, which may
-// lose bits to cancellation. It keeps the last one.
-type encloser struct {
-	enclose func(ctx context.Context, bits int) *Matrix
-	lost    int // bits to ask for beyond those wanted
-	asked   int
-	last    *Matrix
-	norm    precision.Bound // of last's midpoint
-}
+func (s Source) isQuotient() bool { return s.Numerators != nil && s.Denominator != nil }
 
-func newEncloser(s Source) *encloser {
-	return &encloser{enclose: s.Enclose, lost: bits.Len(uint(s.Rows)) + bits.Len(uint(s.Cols))}
-}
-
-// at returns an enclosure whose radius is at most 2^−wanted of its norm, unless
-// the source loses more than mostLost bits. If it has to ask, it asks for enough
-// to serve likely bits too.
-func (e *encloser) at(ctx context.Context, wanted, likely, mostLost int) *Matrix {
-	for ctx.Err() == nil {
-		if e.last != nil {
-			if !e.norm.Scale(-wanted).Less(e.last.rad) {
-				break
-			}
-			if e.asked >= wanted+e.lost { // it loses more than was thought
-				if e.lost >= mostLost {
-					break
-				}
-				e.lost = min(mostLost, max(2*e.lost, e.asked-(e.norm.Exp()-e.last.rad.Exp())+8))
-			}
-		}
-		e.asked = max(wanted, likely) + e.lost
-		e.last = e.enclose(ctx, e.asked)
-		e.norm = frobenius(e.last.mid)
+// problem is a symmetric source as the certificate takes it.
+func (s Source) problem() certificate.Problem {
+	p := certificate.Problem{N: s.Rows, MinZeros: s.MinZeros, Semidefinite: s.Semidefinite}
+	p.Enclose = func(ctx context.Context, bits int) certificate.Ball { return s.Enclose(ctx, bits).ball() }
+	if s.isQuotient() {
+		p.Quotient = func() (*fixed.Matrix, *big.Int) { return s.Numerators.exact(), s.Denominator }
 	}
-	return e.last
+	if s.SameRank != nil {
+		p.SameRank = func(ctx context.Context) *fixed.Matrix { return s.SameRank(ctx).exact() }
+	}
+	return p
 }

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/truedigits/truedigits/linalg/internal/fixed"
 	"github.com/truedigits/truedigits/precision"
 )
 
@@ -30,6 +31,11 @@ type Options struct {
 	Accept func(values []precision.Ball) bool
 	// Progress, if not nil, is told an estimate of the fraction that is done.
 	Progress func(done float64)
+	// Separate asks for single vectors: the work goes on, as far as the cap, until
+	// each group is one value or is proved equal. [Spectrum.Equal] says where that
+	// succeeded. It never leaves more values unresolved, and is free if there is no
+	// such group. A source with SameRank gets twice the bits that its entries span.
+	Separate bool
 }
 
 // Spectrum is a proved list of eigenvalues or singular values.
@@ -46,15 +52,19 @@ type Spectrum struct {
 	Unresolved int
 	// Bits is the last working precision.
 	Bits int
+	// Equal says of each value that it is proved equal to all the others of its
+	// group, as a lone value is. Only then is a true vector of the group a single
+	// eigenvector or singular vector. Resolved does not imply it.
+	//
+	// Values that are not zero can be proved equal only in a matrix that is known
+	// exactly: one with Numerators, or with an enclosure of radius 0.
+	Equal []bool
 }
 
 // Group is the indices From ≤ j < To of values that are equal, or too close to
-// tell apart: all lie in the enclosure of the first. Its true vectors are some
-// orthonormal basis of their joint subspace.
+// tell apart: all lie in the enclosure of the first. [Spectrum.Equal] says which.
+// Its true vectors are some orthonormal basis of their joint subspace.
 type Group struct{ From, To int }
-
-func (g Group) size() int      { return g.To - g.From }
-func (g Group) indices() []int { return indices(g.From, g.To) }
 
 // Basis is a set of proved vectors.
 type Basis struct {
@@ -63,6 +73,11 @@ type Basis struct {
 	Vectors *Matrix
 	// Errors bounds the distance of each column's midpoint from its true vector,
 	// and so the sine of their angle.
+	//
+	// In a group, that bounds the distance from the joint subspace, and no more.
+	// Unless [Spectrum.Equal] holds, the eigenvector of any one value may lie at any
+	// angle to its column, however small the bound: the identity is within 10⁻⁴⁰ of
+	// [[1, 10⁻⁴⁰], [10⁻⁴⁰, 1]], whose eigenvectors are 45° from it.
 	Errors []precision.Bound
 }
 
@@ -77,5 +92,5 @@ func newBasis(v *Matrix, groups []Group, groupErrors []precision.Bound) Basis {
 			errs[j] = groupErrors[used].Add(v.rad)
 		}
 	}
-	return Basis{Vectors: v.T().Widen(rootSumSquare(groupErrors[:used])), Errors: errs}
+	return Basis{Vectors: v.T().Widen(fixed.RootSumSquare(groupErrors[:used]...)), Errors: errs}
 }

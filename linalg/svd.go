@@ -11,6 +11,9 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/truedigits/truedigits/linalg/internal/certificate"
+	"github.com/truedigits/truedigits/linalg/internal/fixed"
+	"github.com/truedigits/truedigits/linalg/internal/refine"
 	"github.com/truedigits/truedigits/precision"
 )
 
@@ -24,7 +27,7 @@ type Singular struct {
 	toleranceBits int
 
 	mu          sync.Mutex
-	tall        *encloser
+	tall        *certificate.Enclosures // of the tall one of A and Aᵀ, times the denominator
 	denominator *big.Int
 }
 
@@ -48,38 +51,53 @@ func newSingular(a Source, o Options) (*Singular, *solver, error) {
 	if a.Rows < 1 || a.Cols < 1 {
 		return nil, nil, errors.New("linalg: the matrix is empty")
 	}
-	d := &Singular{wide: a.Rows < a.Cols}
+	d := &Singular{wide: a.Rows < a.Cols, denominator: big.NewInt(1)}
 	if d.wide {
 		a = a.T()
 	}
-	d.length, d.tall, d.denominator = a.Rows, newEncloser(a), big.NewInt(1)
-	if a.Numerators != nil && a.Denominator != nil {
-		d.tall, d.denominator = newEncloser(RationalSource(a.Numerators, d.denominator)), a.Denominator
+	d.length = a.Rows
+	tall := a
+	if a.isQuotient() {
+		tall = RationalSource(a.Numerators, big.NewInt(1))
+		d.denominator = a.Denominator
 	}
-	var factor, product *Matrix // an exact factor is multiplied only once
-	gram := Source{Rows: a.Cols, Cols: a.Cols, SameRank: a.SameRank, MinZeros: a.MinZeros, Semidefinite: true}
-	gram.Enclose = func(ctx context.Context, bits int) *Matrix {
-		if next := d.enclose(ctx, bits); next != factor {
-			factor, product = next, Gram(ctx, next, Exact)
-		}
-		return divided(product, new(big.Int).Mul(d.denominator, d.denominator), bits)
-	}
-	s, err := newSolver(gram, o, true)
+	d.tall = certificate.NewEnclosures(a.Rows, a.Cols, tall.problem().Enclose)
+	s, err := newSolver(d.gramProblem(a), o)
 	if err != nil {
 		return nil, nil, err
 	}
-	d.toleranceBits = s.toleranceBits
+	d.toleranceBits = s.prover.ToleranceBits()
 	return d, s, nil
+}
+
+// gramProblem is the eigenproblem of AᵀA for a tall A.
+func (d *Singular) gramProblem(a Source) certificate.Problem {
+	squared := new(big.Int).Mul(d.denominator, d.denominator)
+	var factor Matrix
+	var product *Matrix // of that factor, so that an exact one is multiplied only once
+	return certificate.Problem{
+		N: a.Cols, SameRank: a.problem().SameRank, MinZeros: a.MinZeros, Semidefinite: true, Gram: true,
+		Enclose: func(ctx context.Context, bits int) certificate.Ball {
+			if next := d.enclose(ctx, bits); *next != factor {
+				factor = *next
+				product = Gram(ctx, next, Exact)
+			}
+			return divided(product, squared, bits).ball()
+		},
+		Quotient: func() (*fixed.Matrix, *big.Int) { return product.exact(), squared },
+	}
 }
 
 // enclose returns the tall one of A and Aᵀ, times the denominator.
 func (d *Singular) enclose(ctx context.Context, bits int) *Matrix {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if a := d.tall.at(ctx, bits, bits, 4*bits); a != nil {
-		return a
+	const mostLostFactor = 4 // a source that loses more is taken as it is
+	a, err := d.tall.At(ctx, bits, bits, mostLostFactor*bits)
+	if err != nil {
+		return unknown(d.length, 1)
 	}
-	return unknown(d.length, 1) // cancelled
+	return &Matrix{a.Mid, a.Rad}
 }
 
 // Left returns the first count left singular vectors. The true vectors of zero
@@ -101,62 +119,48 @@ func (d *Singular) Right(ctx context.Context, count int) Basis {
 	return d.proof.basis(count)
 }
 
-// singularValue encloses the square roots of a block's eigenvalues.
-func singularValue(b *block, bits int) precision.Ball {
-	if holdsZero(b) {
-		return precision.Ball{}.Widen(b.value.MaxAbs().Sqrt())
-	}
-	return b.value.Sqrt(uint(bits + 16))
-}
-
-// imageError bounds ‖A·V_J/σ − U‖₂ for a block of AᵀA that does not hold zero,
-// where σ² is any point of its enclosure and U = A·Q·Σ⁻¹.
-//
-// A component of vⱼ along another singular vector i is rⱼ's over σᵢ² − μⱼ, and A
-// multiplies it by σᵢ. The factor σᵢ/|σᵢ² − μⱼ| is largest at the nearest
-// neighbours; call it f. So the part outside the subspace is at most ρ·f/σ. The
-// part inside is within α + s of Q, as in certificate.go, and Σ/σ is within w of I.
-func (b *block) imageError() precision.Bound {
-	var f precision.Bound
-	top := b.interval.MaxAbs()
-	if !b.gapAbove.IsInf() {
-		f = top.Add(b.gapAbove).Sqrt().Div(b.gapAbove)
-	}
-	if !b.gapBelow.IsInf() {
-		f = f.Max(top.Sqrt().Div(b.gapBelow))
-	}
-	// Two such σ differ by at most rad(σ²)/min σ² of either.
-	w := b.value.Rad().Div(b.value.MinAbs())
-	inside := b.skew.Add(b.leak())
-	return b.residual.Mul(f).Div(b.value.MinAbs().SqrtDown()).Add(inside).Add(w.Mul(inside)).Add(w)
-}
-
 // longVectors returns A·vⱼ/σⱼ as far as that is near orthonormal, and completes
 // those to count vectors.
 func (d *Singular) longVectors(ctx context.Context, count int) Basis {
-	blocks := d.proof.blocks
-	errs := make([]precision.Bound, len(blocks))
-	images := 0
-	for k := range blocks {
-		errs[k] = precision.Infinite()
-		if b := &blocks[k]; images == b.From && !holdsZero(b) && b.imageError().Less(precision.Pow2(-4)) {
-			// The divisor is the midpoint of σ's ball, which rounding may have moved.
-			sigma := d.Values[b.From]
-			errs[k], images = b.imageError().Add(sigma.Rad().Div(sigma.MinAbs()).Scale(1)), b.To
-		}
-	}
-	guard := bits.Len(uint(d.length)) + bits.Len(uint(len(d.Values))) + 6
-	u := d.images(ctx, min(images, count), d.toleranceBits+guard)
+	errs, images := d.imageErrors()
+	const spareBits = 6 // beyond what rounding all the entries costs
+	precise := d.toleranceBits + bits.Len(uint(d.length)) + bits.Len(uint(len(d.Values))) + spareBits
+	u := d.images(ctx, min(images, count), precise)
 	if count <= images {
 		return newBasis(u, d.Groups, errs)
 	}
-	rest := complete(ctx, u.Mid(), count-images, d.toleranceBits+guard)
-	if last := len(blocks) - 1; blocks[last].From == images && d.Values[images].IsZero() {
-		// As in the second theorem of certificate.go, with s the part in the range.
-		s := Mul(ctx, rest, newBasis(u, d.Groups, errs).Vectors, d.toleranceBits+guard).Norm()
-		errs[last] = skewOf(ctx, rest, d.toleranceBits+guard).Add(s.Scale(1))
+	rest := &Matrix{mid: refine.Complete(ctx, u.mid, count-images, precise)}
+	if last := len(d.Groups) - 1; d.Groups[last].From == images && d.Values[images].IsZero() {
+		errs[last] = complementError(ctx, rest, newBasis(u, d.Groups, errs).Vectors, precise)
 	}
 	return newBasis(Stack(u, rest), d.Groups, errs)
+}
+
+// complementError bounds the distance of some rows from orthonormal ones that are
+// orthogonal to the orthonormal columns in a ball. It is the certificate's second
+// theorem, with s their part along those columns.
+func complementError(ctx context.Context, rows, columns *Matrix, bits int) precision.Bound {
+	s := Mul(ctx, rows, columns, bits).Norm()
+	return certificate.Skew(ctx, rows.mid, bits).Add(s.Scale(1))
+}
+
+// imageErrors bounds the error of A·vⱼ/σⱼ for each group, and counts the leading
+// vectors for which that is small. Beyond them the bounds are infinite.
+func (d *Singular) imageErrors() (errs []precision.Bound, count int) {
+	small := precision.Pow2(-4) // so that Complete converges
+	errs = make([]precision.Bound, len(d.Groups))
+	for k := range errs {
+		errs[k] = precision.Infinite()
+		b := &d.proof.blocks[k]
+		if count < b.From || b.HoldsZero() || !b.ImageError().Less(small) {
+			continue
+		}
+		// The divisor is the midpoint of σ's ball, which rounding may have moved.
+		sigma := d.Values[b.From]
+		errs[k] = b.ImageError().Add(sigma.Rad().Div(sigma.MinAbs()).Scale(1))
+		count = b.To
+	}
+	return errs, count
 }
 
 // images returns A·vⱼ/σⱼ for j < count as rows, to about 2^−bits.
@@ -165,10 +169,11 @@ func (d *Singular) images(ctx context.Context, count, bits int) *Matrix {
 		return unknown(0, d.length).Mid()
 	}
 	precise := bits + d.Values[0].MaxAbs().Exp() - d.Values[count-1].MinAbs().Exp()
+	prec := uint(precise + 16)
 	reciprocals := make([]precision.Ball, count)
 	for j := range reciprocals {
 		sigma := precision.NewBall(d.Values[j].Mid(), precision.Bound{})
-		reciprocals[j] = precision.FromInt64(1).Div(sigma.Mul(precision.FromInt(d.denominator, 0), uint(precise+16)), uint(precise+16))
+		reciprocals[j] = precision.FromInt64(1).Div(sigma.Mul(precision.FromInt(d.denominator, 0), prec), prec)
 	}
 	a := d.enclose(ctx, precise)
 	if ctx.Err() != nil {

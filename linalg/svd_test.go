@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
+	"github.com/truedigits/truedigits/linalg/internal/refine"
 	"github.com/truedigits/truedigits/linalg/internal/tile"
 	"github.com/truedigits/truedigits/precision"
 )
@@ -76,7 +77,7 @@ func TestFactorsRebuildTheMatrix(t *testing.T) {
 func TestJacobiAgreesWithRefinement(t *testing.T) {
 	a := randomFloats(rand.New(rand.NewPCG(2, 2)), 20, 15)
 	_, s, _ := newSingular(FloatSource(a), Options{})
-	s.improve = func(_ context.Context, c *candidates) *fixed.Matrix { return c.v } // stalls at once
+	s.Step = func(_ context.Context, pass *refine.Pass) *fixed.Matrix { return pass.V } // stalls at once
 	byJacobi, err := s.solve(t.Context())
 	if err != nil || byJacobi.Unresolved > 0 {
 		t.Fatal(err, byJacobi)

@@ -10,9 +10,17 @@ import (
 // log2Of10 converts decimal digits to bits.
 const log2Of10 = math.Ln10 / math.Ln2
 
-// CorrectDigits returns −log₁₀ of a bound on a relative error, clamped to [0, most].
+// CorrectDigits returns −log₁₀ of a bound on a relative error, rounded down and
+// clamped to [0, most]. So it is at least d only if the error is at most 10^−d.
 func CorrectDigits(relError Bound, most float64) float64 {
-	return min(max(-relError.Log10(), 0), most)
+	// Log10 adds an exact exponent to a logarithm in [−1, 0) and scales the sum, so it
+	// errs by a few ulps of the larger of its result and 1. The margin is 64 of them.
+	const margin = 0x1p-46
+	digits := -relError.Log10()
+	if !math.IsInf(digits, 0) {
+		digits -= margin * max(digits, 1)
+	}
+	return min(max(digits, 0), most)
 }
 
 // Decimal returns decimal strings, such as "5.0000e-01" and "4e-05", whose

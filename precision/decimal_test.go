@@ -125,9 +125,25 @@ func FuzzParseExact(f *testing.F) {
 }
 
 func TestCorrectDigits(t *testing.T) {
-	for _, c := range [][2]float64{{1e-3, 3}, {0, 30}, {1e-40, 30}, {1, 0}, {7, 0}, {math.Inf(1), 0}, {math.NaN(), 0}} {
+	for _, c := range [][2]float64{{0, 30}, {1e-40, 30}, {1, 0}, {7, 0}, {math.Inf(1), 0}, {math.NaN(), 0}} {
 		if got := CorrectDigits(BoundOf(c[0]), 30); got != c[1] || math.Signbit(got) {
 			t.Errorf("CorrectDigits(%g, 30) = %g, want %g", c[0], got, c[1])
+		}
+	}
+}
+
+// At and beside each power of ten, the digits must be true, and short by next to nothing.
+func TestCorrectDigitsNeverExceedTheTruth(t *testing.T) {
+	const prec = 200
+	ten := FromInt64(10)
+	for _, d := range []int64{1, 2, 3, 6, 8, 15, 16, 30, 307, 400, 1000, 123_456} {
+		power := ten.PowInt(-d, prec)
+		for _, err := range []Bound{power.MaxAbs(), power.MinAbs(), power.MaxAbs().Mul(BoundOf(1 + 0x1p-50))} {
+			truth := Log(NewBall(err.Big(), Bound{}), prec).Div(Log(ten, prec), prec).Neg()
+			short := truth.Sub(FromFloat64(CorrectDigits(err, math.Inf(1))), prec)
+			if short.Sign() <= 0 || short.Float64() > 1e-13*float64(d) {
+				t.Errorf("an error of %v gets digits that are short by %v", err, short)
+			}
 		}
 	}
 }

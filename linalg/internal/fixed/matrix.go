@@ -9,9 +9,13 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/truedigits/truedigits/linalg/parallel"
+	"github.com/truedigits/truedigits/precision"
 )
 
 // Exact is a unit so small that nothing is rounded.
@@ -30,6 +34,15 @@ type Matrix struct {
 
 // Zero returns a matrix of zeros.
 func Zero(rows, cols int) *Matrix { return allocate(rows, cols, 0, 0) }
+
+// Identity returns the n×n identity matrix.
+func Identity(n int) *Matrix {
+	m := allocate(n, n, 1, 0)
+	for i := range n {
+		m.at(i, i)[0] = 1
+	}
+	return m.measure()
+}
 
 // allocate returns zeros with room for integers in [−2^size, 2^size).
 func allocate(rows, cols, size, exp int) *Matrix {
@@ -146,6 +159,33 @@ func FromFloats(rows, cols, stride int, data []float64, top, unit int) *Matrix {
 	})
 }
 
+// FromDense returns a to the given bits of its largest entry, and a bound on the
+// 2-norm of what that changes. NaN and ±Inf give zeros and an infinite bound.
+func FromDense(a mat.Matrix, bits int) (*Matrix, precision.Bound) {
+	if t, ok := a.(mat.Transpose); ok {
+		m, rounding := FromDense(t.Matrix, bits)
+		return m.T(), rounding
+	}
+	dense, ok := a.(mat.RawMatrixer)
+	if !ok {
+		dense = mat.DenseCopyOf(a)
+	}
+	raw := dense.RawMatrix()
+	top, bottom := FloatSpan(raw.Rows, raw.Cols, raw.Stride, raw.Data)
+	if top > maxFloatTop {
+		return Zero(raw.Rows, raw.Cols), precision.Infinite()
+	}
+	unit := max(bottom, top-bits)
+	m := FromFloats(raw.Rows, raw.Cols, raw.Stride, raw.Data, top, unit)
+	if unit > bottom {
+		return m, RoundingError(raw.Rows, raw.Cols, unit)
+	}
+	return m, precision.Bound{}
+}
+
+// maxFloatTop bounds the exponent of a finite float64. NaN and ±Inf have the next.
+const maxFloatTop = 1024
+
 // Dims returns the shape of m.
 func (m *Matrix) Dims() (rows, cols int) { return m.rows, m.cols }
 
@@ -216,3 +256,18 @@ func (m *Matrix) Rows(list []int) *Matrix {
 		}
 	})
 }
+
+// Slice returns the rows from ≤ i < to of m.
+func (m *Matrix) Slice(from, to int) *Matrix {
+	if from == 0 && to == m.rows {
+		return m
+	}
+	list := make([]int, to-from)
+	for k := range list {
+		list[k] = from + k
+	}
+	return m.Rows(list)
+}
+
+// Repeat returns row i of m, the given number of times.
+func (m *Matrix) Repeat(i, times int) *Matrix { return m.Rows(slices.Repeat([]int{i}, times)) }

@@ -15,17 +15,27 @@ import (
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
-// maxWork is the most multiply-adds that a proof by Hadamard's bound may take.
-const maxWork = 4e10
+// MaxWork is the most multiply-adds that a proof by Hadamard's bound may take:
+// about a minute of one core.
+const MaxWork = 4e10
+
+// A matrix that is this many times as long as it is wide is first replaced by
+// its Gram matrix, which has the same rank.
+const tallRatio = 4
 
 // Of returns a lower bound on the rank of m, and whether it is proved to be the
 // rank. The rank must be known to be at most limit.
 func Of(ctx context.Context, m *fixed.Matrix, limit int) (atLeast int, proved bool) {
-	rows, cols := m.Dims()
-	if rows < cols {
-		m, rows, cols = m.T(), cols, rows
+	return Within(ctx, m, limit, MaxWork)
+}
+
+// Within is Of with another bound on the work.
+func Within(ctx context.Context, m *fixed.Matrix, limit int, maxWork float64) (atLeast int, proved bool) {
+	if rows, cols := m.Dims(); rows < cols {
+		m = m.T()
 	}
-	if rows > 4*cols {
+	rows, cols := m.Dims()
+	if rows > tallRatio*cols {
 		t := m.T()
 		m, _ = fixed.Dots(ctx, t, t, fixed.Exact)
 	}
@@ -33,7 +43,7 @@ func Of(ctx context.Context, m *fixed.Matrix, limit int) (atLeast int, proved bo
 		return 0, false
 	}
 	if atLeast, proved = byNullVectors(ctx, m, limit); !proved {
-		atLeast, proved = byManyPrimes(ctx, m, atLeast, limit)
+		atLeast, proved = byManyPrimes(ctx, m, atLeast, limit, maxWork)
 	}
 	return atLeast, proved && ctx.Err() == nil
 }
@@ -56,19 +66,18 @@ func byNullVectors(ctx context.Context, m *fixed.Matrix, limit int) (atLeast int
 
 // byManyPrimes uses that a minor which is zero modulo primes whose product
 // exceeds its bound is zero.
-func byManyPrimes(ctx context.Context, m *fixed.Matrix, atLeast, limit int) (int, bool) {
+func byManyPrimes(ctx context.Context, m *fixed.Matrix, atLeast, limit int, maxWork float64) (int, bool) {
 	rows, cols := m.Dims()
 	for atLeast < limit && ctx.Err() == nil {
 		count := int(min(minorBits(m, atLeast+1), minorBits(m.T(), atLeast+1))/(primeBits-1)) + 1
+		// For each entry and prime: the elimination, and the entry's own reduction.
 		work := float64(rows) * float64(cols) * (0.6*float64(atLeast) + 40 + float64(m.Top()-m.Unit())/4)
 		if float64(count)*work > maxWork {
 			return atLeast, false
 		}
 		moduli, ranks := primes(count), make([]int, count)
-		parallel.Ranges(count, int(work), func(from, to int) {
-			for k := from; k < to; k++ {
-				ranks[k] = len(eliminate(ctx, m, moduli[k]).pivots)
-			}
+		parallel.Each(count, int(work), func(k int) {
+			ranks[k] = len(eliminate(ctx, m, moduli[k]).pivots)
 		})
 		if slices.Max(ranks) <= atLeast {
 			break

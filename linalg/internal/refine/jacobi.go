@@ -1,11 +1,10 @@
-package linalg
+package refine
 
 import (
 	"context"
 	"math/big"
 
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
-	"github.com/truedigits/truedigits/precision"
 )
 
 // maxJacobiSize is the largest matrix for which Jacobi's method is worth the wait.
@@ -15,11 +14,12 @@ const maxJacobiSize = 160
 // rotations in big.Float. It is the fallback when refinement stalls, and its
 // candidates go through the same certificate.
 func jacobi(ctx context.Context, a *fixed.Matrix, bits int) *fixed.Matrix {
-	const maxSweeps = 60
+	const maxSweeps, guardBits = 60, 32
 	n, _ := a.Dims()
-	prec := uint(bits + 32)
-	h, v := bigFloats(a, prec), bigFloats(Identity(n).mid, prec)
-	negligible := a.Top() - bits - 8
+	prec := uint(bits + guardBits)
+	h := bigFloats(a, prec)
+	v := bigFloats(fixed.Identity(n), prec)
+	negligible := a.Top() - bits - guardBits/4
 	for sweep, turned := 0, true; turned && sweep < maxSweeps; sweep++ {
 		turned = false
 		for p := range n {
@@ -41,7 +41,9 @@ func jacobi(ctx context.Context, a *fixed.Matrix, bits int) *fixed.Matrix {
 			}
 		}
 	}
-	return FromBalls(n, n, bits, func(i, j int) precision.Ball { return precision.NewBall(v[i][j], precision.Bound{}) }).mid
+	return fixed.FromInts(n, n, 1, -bits, func(z *big.Int, _ *fixed.Scratch, i, j int) {
+		new(big.Float).SetMantExp(v[i][j], bits).Int(z)
+	})
 }
 
 func bigFloats(a *fixed.Matrix, prec uint) [][]*big.Float {
@@ -49,7 +51,7 @@ func bigFloats(a *fixed.Matrix, prec uint) [][]*big.Float {
 	rows := make([][]*big.Float, n)
 	for i := range rows {
 		for j := range n {
-			rows[i] = append(rows[i], new(big.Float).SetPrec(prec).Set(entryOf(a, i, j).Mid()))
+			rows[i] = append(rows[i], new(big.Float).SetPrec(prec).Set(a.Ball(i, j).Mid()))
 		}
 	}
 	return rows
@@ -71,7 +73,8 @@ func planeRotation(pp, qq, pq *big.Float, prec uint) func(x, y *big.Float) {
 	}
 	c := number().Quo(one, hypot(tangent))
 	s := number().Mul(tangent, c)
-	cx, sy, sx, cy := number(), number(), number(), number()
+	cx, sy := number(), number()
+	sx, cy := number(), number()
 	return func(x, y *big.Float) {
 		cx.Mul(c, x)
 		sy.Mul(s, y)

@@ -1,0 +1,194 @@
+package refine
+
+// One step of the refinement of Ogita and Aishima (2018), written in terms of
+// the residuals.
+//
+// With Sⱼᵢ = rⱼ·vᵢ, adding Eⱼᵢ·vᵢ = Sⱼᵢ/(μⱼ − μᵢ)·vᵢ to vⱼ doubles its correct
+// bits. Where that quotient is not small, i and j belong to one cluster. A
+// cluster is made orthonormal by a Newton–Schulz step, and then turned by a
+// float64 solve of its own shifted and rescaled block.
+
+import (
+	"context"
+	"math/big"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/linalg/internal/fixed"
+	"github.com/truedigits/truedigits/linalg/parallel"
+)
+
+const (
+	// A pair needs a quotient below 2^−couplingBits to be corrected by itself.
+	// 20 balances the Newton step's error against the reach of a float64 solve.
+	couplingBits = 20
+	// noiseBits is how many low bits of S are rounding errors.
+	noiseBits = 4
+	// A gap must stand this many bits above the noise, or the noise in its
+	// quotient would spoil the orthogonality that the step relies on.
+	clearanceBits = 40
+)
+
+// cluster is the indices from ≤ j < to.
+type cluster struct{ from, to int }
+
+func (c cluster) size() int { return c.to - c.from }
+
+func (c cluster) rowsOf(m *fixed.Matrix) *fixed.Matrix { return m.Slice(c.from, c.to) }
+
+// Newton returns better candidates, at the same precision. The candidates' norms
+// must be near 1.
+func Newton(ctx context.Context, pass *Pass) *fixed.Matrix {
+	step := newNewtonStep(ctx, pass)
+	clusters := step.clusters()
+	e := step.correction(ctx, clusters)
+	v := fixed.Add(pass.V, approxDots(ctx, e, pass.V.T(), -pass.Bits))
+
+	var parts []*fixed.Matrix
+	done := 0
+	for _, c := range clusters {
+		if rotation := step.rotation(ctx, e, c); rotation != nil {
+			turned, _ := fixed.Dots(ctx, rotation, c.rowsOf(v).T(), -pass.Bits)
+			parts = append(parts, v.Slice(done, c.from), turned)
+			done = c.to
+		}
+	}
+	if parts == nil {
+		return v
+	}
+	return fixed.Stack(append(parts, v.Slice(done, len(pass.Norms)))...)
+}
+
+type newtonStep struct {
+	*Pass
+	s      *fixed.Matrix
+	values []big.Int // μ, in units
+	// A block whose residuals are only noise is just made orthonormal: a
+	// correction or a rotation inside it would bring in more noise.
+	settled map[cluster]bool
+}
+
+func newNewtonStep(ctx context.Context, pass *Pass) *newtonStep {
+	step := &newtonStep{
+		Pass:    pass,
+		s:       approxDots(ctx, pass.R, pass.V, pass.Unit),
+		values:  make([]big.Int, len(pass.Norms)),
+		settled: map[cluster]bool{},
+	}
+	for k := range pass.Blocks {
+		b := &pass.Blocks[k]
+		step.settled[cluster{b.From, b.To}] = pass.atNoise(b)
+	}
+	for j := range step.values {
+		pass.Mu.Int(&step.values[j], j, 0)
+	}
+	return step
+}
+
+// clusters partitions the indices into runs that no coupled pair straddles.
+func (r *newtonStep) clusters() []cluster {
+	n := len(r.values)
+	reach := make([]int, n) // the last index that is coupled to each
+	parallel.Each(n, 20*n, func(i int) {
+		var gap big.Int
+		j := n - 1
+		for j > i && !r.coupled(i, j, &gap) {
+			j--
+		}
+		reach[i] = j
+	})
+	for c, settled := range r.settled {
+		if settled {
+			reach[c.from] = max(reach[c.from], c.to-1)
+		}
+	}
+	var clusters []cluster
+	for from := 0; from < n; {
+		to := from + 1
+		for i := from; i < to; i++ {
+			to = max(to, reach[i]+1)
+		}
+		clusters = append(clusters, cluster{from, to})
+		from = to
+	}
+	return clusters
+}
+
+// coupled reports whether a pair's gap is too small for its quotients. It overwrites gap.
+func (r *newtonStep) coupled(i, j int, gap *big.Int) bool {
+	coupling := r.Unit
+	if !r.s.IsZero() {
+		coupling = max(r.s.EntryTop(i, j), r.s.EntryTop(j, i))
+	}
+	needed := max(coupling-r.Unit+couplingBits, noiseBits+clearanceBits)
+	return gap.Sub(&r.values[i], &r.values[j]).BitLen() <= needed
+}
+
+// correction returns E: the quotients between clusters, and (I − VVᵀ)/2 within them.
+func (r *newtonStep) correction(ctx context.Context, clusters []cluster) *fixed.Matrix {
+	n := len(r.values)
+	type home struct {
+		cluster
+		defect *fixed.Matrix // (I − VVᵀ)/2 of the cluster
+	}
+	homes := make([]home, n)
+	for _, c := range clusters {
+		gram := c.rowsOf(r.Squares)
+		if c.size() > 1 {
+			rows := c.rowsOf(r.V)
+			gram = approxDots(ctx, rows, rows, -r.Bits)
+		}
+		defect := fixed.Sub(fixed.Identity(c.size()), gram).Scale(-1).Round(-r.Bits)
+		for j := c.from; j < c.to; j++ {
+			homes[j] = home{c, defect}
+		}
+	}
+	if ctx.Err() != nil {
+		return fixed.Zero(n, n)
+	}
+	return fixed.FromInts(n, n, 2, -r.Bits, func(z *big.Int, scratch *fixed.Scratch, j, i int) {
+		if h := homes[j]; h.from <= i && i < h.to {
+			z.Lsh(h.defect.Int(z, j-h.from, i-h.from), uint(max(h.defect.Unit()+r.Bits, 0)))
+			return
+		}
+		coupling := r.s.Int(&scratch[0], j, i)
+		gap := scratch[1].Sub(&r.values[j], &r.values[i])
+		z.QuoRem(coupling.Lsh(coupling, uint(r.s.Unit()-r.Unit+r.Bits)), gap, &scratch[2])
+	})
+}
+
+// rotation returns, as rows, the float64 eigenvectors of a cluster's block; or
+// nil if the block is diagonal as far as can be told yet.
+func (r *newtonStep) rotation(ctx context.Context, e *fixed.Matrix, c cluster) *fixed.Matrix {
+	k := c.size()
+	if k == 1 || r.settled[c] || r.s.IsZero() || ctx.Err() != nil {
+		return nil
+	}
+	couplings := c.rowsOf(r.s)
+	inner := c.rowsOf(couplings.T())
+	floor := r.Unit + noiseBits
+	if inner.IsZero() || inner.Top() <= floor {
+		return nil
+	}
+	// What the cluster's vectors still hold of the others shifts the block by
+	// −S·Eᵀ, to second order. The third order is some 2^−couplingBits of that.
+	pollution := approxDots(ctx, couplings, c.rowsOf(e), max(r.Unit, inner.Top()-guessBits))
+	clean := fixed.Add(inner, pollution)
+	if !pollution.IsZero() {
+		floor = max(floor, pollution.Top()-couplingBits/2)
+	}
+	if clean.IsZero() || clean.Top() <= floor {
+		return nil
+	}
+
+	shifted := fixed.Sub(c.rowsOf(r.Mu), r.Mu.Repeat(c.from+k/2, k))
+	scale := -clean.Top()
+	if !shifted.IsZero() {
+		scale = min(scale, -shifted.Top())
+	}
+	block := mat.NewSymDense(k, clean.Floats(scale))
+	for i := range k {
+		block.SetSym(i, i, block.At(i, i)+shifted.Float(i, 0, scale))
+	}
+	return approxEigenvectors(ctx, block)
+}
