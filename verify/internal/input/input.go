@@ -126,3 +126,22 @@ func (m Matrix) CheckSameColumns(test Matrix) error {
 	}
 	return nil
 }
+
+// Transposed returns the transpose of m, which has no column names.
+func (m Matrix) Transposed() Matrix {
+	t := Matrix{Dense: mat.DenseCopyOf(m.T()), UseExact: m.UseExact, Format: m.Format}
+	if m.Imag != nil {
+		t.Imag = mat.DenseCopyOf(m.Imag.T())
+	}
+	rows, cols := m.Dims()
+	for k := range m.Exact {
+		t.Exact = append(t.Exact, m.Exact[k%rows*cols+k/rows])
+	}
+	return t
+}
+
+// Fits reports whether the problem's entries are all numbers of the format.
+func (m Matrix) Fits(f machine.Format) bool {
+	inexact := func(row []float64) bool { return !f.Holds(row) }
+	return m.Equals(m.Dense) && !slices.ContainsFunc(machine.Rows(m.Dense, m.Imag), inexact)
+}
