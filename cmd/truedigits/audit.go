@@ -48,6 +48,8 @@ type audit struct {
 	// input gets its name, echo and checksum as files are read. For an example, set Name and Read.
 	input    verify.Input
 	warnings []string
+	// zeroBased says that FILE is LIBSVM text whose indices start at 0.
+	zeroBased bool
 }
 
 // noRoutes is the choice of --routes that runs none.
@@ -156,7 +158,7 @@ func (a *audit) start(ctx context.Context, c *call, rows, cols int, bytes float6
 }
 
 func (a *audit) checkMemory(c *call, rows, cols int, bytes float64) error {
-	return a.reading.Limits.CheckMemory(fmt.Sprintf("%s of a %d×%d matrix to %d digits", c.command.name, rows, cols, a.options.Digits), bytes)
+	return a.reading.Limits.Memory.Check(fmt.Sprintf("%s of a %d×%d matrix to %d digits", c.command.name, rows, cols, a.options.Digits), bytes)
 }
 
 // warn adds a warning to the report.

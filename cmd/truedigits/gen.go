@@ -30,7 +30,7 @@ func genCommand() command {
 			flags.StringArrayVarP(&g.paths, "output", "o", nil, "write to `FILE` instead of standard output: .csv, .npy, .npz or .mtx; repeatable")
 			flags.Var(valueOf(&g.format, parseMatrixFormat), "format", "the `FORMAT` of standard output: csv, npy, npz or mtx")
 			flags.BoolVar(&g.recipe.Exact, "exact", false, "write the unrounded entries, as fractions in CSV")
-			f.group(groupLimits).Var(valueOf(&g.limits.MemoryGB, positiveNumber.parseFloat), "max-memory",
+			f.group(groupLimits).Var(valueOf((*float64)(&g.limits.Memory), positiveNumber.parseFloat), "max-memory",
 				"refuse work that needs more than `GB` gigabytes (default: the free memory)")
 			return g.run
 		},

@@ -18,7 +18,7 @@ import (
 const aboutFiles = " FILE may be CSV or other text, .npy, .npz, .mat, Matrix Market, LIBSVM or IDX, gzipped or not; - is standard input."
 
 // selectionFlags choose a part of a file. The other flags of matfile override its detection or are limits.
-var selectionFlags = []string{"var", "drop", "target"}
+var selectionFlags = []string{"var", "drop", "keep", "factor", "numeric-only", "drop-missing", "target"}
 
 func (a *audit) defineInput(f *flagSet, setup auditSetup) {
 	flags := f.group(groupInput)
@@ -81,6 +81,7 @@ func (a *audit) read(ctx context.Context, c *call) (*matfile.Table, error) {
 		return nil, err
 	}
 	a.input = verify.Input{Name: inputName(a.path), Read: table.Echo, SHA256: table.SHA256}
+	a.zeroBased = table.ZeroBased
 	a.warnings = append(a.warnings, table.Warnings...)
 	return table, nil
 }
@@ -95,8 +96,8 @@ func (a *audit) readTest(ctx context.Context, c *call, train *matfile.Table) (*m
 	if err != nil {
 		return nil, err
 	}
-	rows, cols := test.Values.Dims()
-	if _, want := train.Values.Dims(); cols != want {
+	rows, cols := test.Dims()
+	if _, want := train.Dims(); cols != want {
 		return nil, fmt.Errorf("%s has %d columns of features, but %s has %d; --test needs the same columns", name, cols, a.input.Name, want)
 	}
 	for j := range min(len(test.Names), len(train.Names)) {

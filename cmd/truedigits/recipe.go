@@ -43,7 +43,7 @@ func generate(ctx context.Context, c *call, recipe verify.MatrixRecipe, limits m
 	if recipe.Exact {
 		bytesPerEntry = 400
 	}
-	if err := limits.CheckMemory(fmt.Sprintf("a %d×%d matrix", rows, cols), bytesPerEntry*float64(rows)*float64(cols)); err != nil {
+	if err := limits.Memory.Check(fmt.Sprintf("a %d×%d matrix", rows, cols), bytesPerEntry*float64(rows)*float64(cols)); err != nil {
 		return verify.Data{}, err
 	}
 	c.progress.begin("generating the matrix")

@@ -178,7 +178,7 @@ func (r *resultReader) readSource(ctx context.Context, source resultSource) erro
 		return r.readArray(ctx, source)
 	}
 	announceReading(r.call, source.path)
-	arrays, err := matfile.ReadArrays(ctx, source.path, r.reading.Limits)
+	arrays, err := matfile.ReadArrays(ctx, source.path, matfile.Options{Limits: r.reading.Limits})
 	if err == nil {
 		return r.takeArchive(source.path, arrays)
 	}
@@ -199,7 +199,7 @@ func canReadAgain(path string) bool {
 
 // readArray reads a file that holds one array. Without a name, it goes by the file's.
 func (r *resultReader) readArray(ctx context.Context, source resultSource) error {
-	table, err := readTable(ctx, r.call, source.path, matfile.Options{Var: source.member, AllowNonFinite: true, Limits: r.reading.Limits})
+	table, err := readTable(ctx, r.call, source.path, matfile.Options{Var: source.member, AllowNonFinite: true, NamedRows: true, Limits: r.reading.Limits})
 	if err != nil {
 		return errors.New(strings.Replace(err.Error(), "--var NAME", "--result "+source.name+"="+source.path+":ARRAY", 1))
 	}
@@ -212,10 +212,7 @@ func (r *resultReader) readArray(ctx context.Context, source resultSource) error
 	if err := r.startFile(source.path, r.results.role(name)); err != nil {
 		return err
 	}
-	array := matfile.MatrixArray(name, table.Values)
-	if array.DType = table.DType; table.OneD {
-		array.Shape = array.Shape[:1]
-	}
+	array := table.Array(name)
 	if table.DType == matfile.Text && (r.fewestDigits == 0 || table.Digits < r.fewestDigits) {
 		r.fewestDigits = table.Digits
 	}

@@ -83,7 +83,7 @@ func TestClosedPipeIsQuietAndKeepsTheStatus(t *testing.T) {
 func TestOutgrowingTheMemoryLimitEndsTheCall(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 	got := superviseAction(nil, func(ctx context.Context, c *call) error {
-		watchMemory(ctx, c, matfile.Limits{MemoryGB: 1e-4})
+		watchMemory(ctx, c, matfile.Limits{Memory: 1e-4})
 		<-ctx.Done()
 		return nil
 	})

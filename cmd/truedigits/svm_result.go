@@ -68,7 +68,7 @@ func (s *svmAudit) readLIBSVM(ctx context.Context, c *call, path string, rows, c
 		return svmmodel.ErrNotModel
 	}
 	defer file.Close()
-	m, err := svmmodel.Read(ctx, file, rows, cols)
+	m, err := svmmodel.Read(ctx, file, svmmodel.Data{Points: rows, Features: cols, ZeroBased: s.zeroBased})
 	if err == nil {
 		err = s.adoptKernel(c, m)
 	}

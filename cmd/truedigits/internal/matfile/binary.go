@@ -1,31 +1,45 @@
 package matfile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
 	"math/big"
+	"unsafe"
 )
 
 // element is the type of a stored number, in NumPy's terms.
 type element struct {
-	kind  byte // 'f', 'i', 'u' or 'b'
+	kind  byte // 'f', 'c', 'i', 'u', 'b' or bfloat
 	size  int
 	order binary.ByteOrder
 }
 
+// bfloat is the kind of bfloat16. NumPy has no code for it, so ml_dtypes and JAX save it as two raw bytes.
+const bfloat = 'V'
+
+var floatTypes = map[int]DType{2: Float16, 4: Float32, 8: Float64, 12: LongDouble, 16: LongDouble}
+
 func (e element) dtype() DType {
-	if e.kind != 'f' {
-		return Integer
+	switch e.kind {
+	case 'f':
+		return floatTypes[e.size]
+	case 'c':
+		return floatTypes[e.size/2]
+	case bfloat:
+		return BFloat16
 	}
-	return map[int]DType{2: Float16, 4: Float32, 8: Float64, 12: LongDouble, 16: LongDouble}[e.size]
+	return Integer
 }
 
 func (e element) String() string {
 	switch e.kind {
 	case 'b':
 		return "bool"
+	case 'c':
+		return fmt.Sprint("complex", 8*e.size)
 	case 'i':
 		return fmt.Sprint("int", 8*e.size)
 	case 'u':
@@ -57,6 +71,8 @@ func (r *reader) decode(e element, b []byte) number {
 		return number{value: float64(math.Float32frombits(uint32(bits)))}
 	case e.kind == 'f':
 		return number{value: halfToFloat(uint16(bits))}
+	case e.kind == bfloat:
+		return number{value: float64(math.Float32frombits(uint32(bits) << 16))}
 	case e.kind == 'b':
 		return number{value: float64(min(bits, 1))}
 	case e.kind == 'i' && bits>>(8*e.size-1) == 1:
@@ -112,7 +128,10 @@ func (p payload) checkHolds(count, size int) error {
 	return nil
 }
 
-// readElements reads count numbers. Unless the payload is verified, memory is taken as they arrive.
+// chunkEntries is how many numbers are read between two looks at the context. They fit a core's cache.
+const chunkEntries = 1 << 15
+
+// readElements reads count real numbers. Unless the payload is verified, memory is taken as they arrive.
 func (r *reader) readElements(p payload, e element, count int) (entries, error) {
 	var out entries
 	if err := p.checkHolds(count, e.size); err != nil {
@@ -121,32 +140,108 @@ func (r *reader) readElements(p payload, e element, count int) (entries, error) 
 	if e.size > 8 {
 		return r.readLongDoubles(p, e, count)
 	}
-	buf := make([]byte, min(count*e.size, 1<<16))
+	buf := make([]byte, min(count, chunkEntries)*e.size)
 	for len(out.values) < count {
-		chunk := buf[:min(len(buf), (count-len(out.values))*e.size)]
-		if _, err := io.ReadFull(p, chunk); err != nil {
-			return out, damaged("array data", err)
-		}
-		if err := r.ctx.Err(); err != nil {
-			return out, err
-		}
-		expected := count
+		n, expected := min(chunkEntries, count-len(out.values)), count
 		if !p.verified {
-			expected = min(count, 4*len(out.values)+len(buf))
+			expected = min(count, 4*len(out.values)+chunkEntries)
 		}
-		if err := r.reserve(&out, len(chunk)/e.size, expected); err != nil {
+		if err := cmp.Or(r.ctx.Err(), r.reserve(&out, n, expected)); err != nil {
 			return out, err
 		}
-		for ; len(chunk) > 0; chunk = chunk[e.size:] {
-			out.add(r.decode(e, chunk))
+		if err := r.appendElements(&out, p, e, buf[:n*e.size]); err != nil {
+			return out, damaged("array data", err)
 		}
 	}
 	return out, nil
 }
 
+var isLittleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+
+// appendElements adds as many numbers as buf holds to out, which has room for them.
+// The machine's own float64 values are read straight into place.
+func (r *reader) appendElements(out *entries, p io.Reader, e element, buf []byte) error {
+	have, n := len(out.values), len(buf)/e.size
+	fresh := out.values[have : have+n]
+	isPlain := e.kind == 'f' && e.order == binary.LittleEndian
+	isNative := isPlain && e.size == 8 && isLittleEndian
+	if isNative {
+		buf = unsafe.Slice((*byte)(unsafe.Pointer(&fresh[0])), len(buf))
+	}
+	if _, err := io.ReadFull(p, buf); err != nil {
+		return err
+	}
+	switch {
+	case isNative:
+	case isPlain && e.size == 4:
+		for i := range fresh {
+			fresh[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(buf[4*i:])))
+		}
+	default:
+		for ; len(buf) > 0; buf = buf[e.size:] {
+			out.add(r.decode(e, buf))
+		}
+	}
+	out.values = out.values[:have+n]
+	return nil
+}
+
+// readParts is readElements for any type. The two parts of a complex number lie side by side.
+func (r *reader) readParts(p payload, e element, count int) (out parts, err error) {
+	if e.kind != 'c' {
+		out.entries, err = r.readElements(p, e, count)
+		return out, err
+	}
+	if err := p.checkHolds(count, e.size); err != nil {
+		return out, err
+	}
+	out.entries, err = r.readElements(p, element{'f', e.size / 2, e.order}, 2*count)
+	if err != nil {
+		return out, err
+	}
+	out.imag.values = make([]float64, count)
+	for k := range count {
+		out.imag.set(k, out.at(2*k+1))
+		out.set(k, out.at(2*k))
+	}
+	out.truncate(count)
+	return out, nil
+}
+
+// readByColumns fills g with one matrix that is stored column by column.
+// Floats on disk are turned a band of columns at a time, which spares a second copy.
+func (r *reader) readByColumns(p payload, e element, g *grid) (err error) {
+	count := g.rows * g.cols
+	if !p.verified || e.kind != 'f' || e.size > 8 {
+		if g.parts, err = r.readParts(p, e, count); err != nil {
+			return err
+		}
+		return r.fromColumns(g)
+	}
+	if err := p.checkHolds(count, e.size); err != nil {
+		return err
+	}
+	const band = 8 // columns, which fill a cache line of each row
+	g.values = make([]float64, count)
+	for left := 0; left < g.cols && count > 0; left += band {
+		width := min(band, g.cols-left)
+		stored, err := r.readElements(p, e, width*g.rows)
+		if err != nil {
+			return err
+		}
+		for i := range g.rows {
+			row := g.values[i*g.cols+left:][:width]
+			for j := range row {
+				row[j] = stored.values[j*g.rows+i]
+			}
+		}
+	}
+	return nil
+}
+
 // readBytes reads n bytes, taking memory only as they arrive.
 func (r *reader) readBytes(p payload, n int) ([]byte, error) {
-	if err := r.Limits.CheckMemory("reading the array", 2*float64(n)); err != nil {
+	if err := r.Limits.Memory.Check("reading the array", 2*float64(n)); err != nil {
 		return nil, err
 	}
 	b, err := io.ReadAll(cancellable{r.ctx, io.LimitReader(p, int64(n))})

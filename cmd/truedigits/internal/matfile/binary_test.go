@@ -77,7 +77,7 @@ func TestNPY(t *testing.T) {
 		{"truncated data", npyFile("'<f8'", "(1000, 1000)", "12345678"), "", "truncated"},
 		{"truncated header", npyFile("'<f8'", "(1,)", "")[:30], "", "truncated"},
 		{"two arrays", strings.Repeat(npyFile("'|i1'", "(1,)", "a"), 2), "", "more data"},
-		{"complex", npyFile("'<c16'", "(1, 1)", ""), "", "complex|numpy.save"},
+		{"complex", npyFile("'<c16'", "(1, 1)", packed(littleEndian, 1.0, 2.0)), "", "row 1, column 1|complex"},
 		{"3-D", npyFile("'<f8'", "(2, 3, 4)", ""), "", "3-D|reshape"},
 		{"objects", npyFile("'|O'", "(1,)", ""), "", "Python objects"},
 		{"records", npyFile("[('a', '<f8')]", "(1,)", ""), "", "structured"},
@@ -109,7 +109,7 @@ func TestNPZ(t *testing.T) {
 	checkRefused(t, []refused{
 		{"several", arrays, "", "X (2×3)|y (2)|--var"},
 		{"unknown", arrays, "--var Q", "no such array|X (2×3)"},
-		{"complex", arrays, "--var z", "array z|complex"},
+		{"complex", arrays, "--var z", "complex"},
 		{"words", arrays, "numbers --var X --target words", "strings"},
 		{"target length", arrays, "numbers --var X --target scalar", "2 rows"},
 		{"target not finite", arrays, "numbers --var X --target times", "entry 2|Inf"},
@@ -168,7 +168,7 @@ func TestIDX(t *testing.T) {
 func TestForeignFormatsSayHowToConvert(t *testing.T) {
 	checkRefused(t, []refused{
 		{"xlsx", zipFile("xl/workbook.xml", ""), "", "xlsx|read_excel"},
-		{"PyTorch", zipFile("m/data.pkl", ""), "", "numpy.save"},
+		{"PyTorch", zipFile("m/data.pkl", ""), "", "safetensors"},
 		{"zip", zipFile("a.csv", "1"), "", "unzip"},
 		{"Parquet", "PAR1\x15\x04", "", "read_parquet"},
 		{"tar", gzipped(strings.Repeat("a", 257) + "ustar\x00"), "", "tar xf"},
@@ -195,7 +195,7 @@ func TestExactBinaryEntries(t *testing.T) {
 }
 
 func TestReadArrays(t *testing.T) {
-	arrays, err := ReadArrays(t.Context(), "testdata/arrays.npz", Limits{})
+	arrays, err := ReadArrays(t.Context(), "testdata/arrays.npz", Options{})
 	const want = "[{X [2 3] [1.5 -2 3 4 5.25 6] float64} {half [2 3] [1.5 -2 3 4 5.25 6] float16} {long [2] [1 2] longdouble} " +
 		"{y [2] [7 -8] integer} {scalar [] [0.5] float32} {times [2] [1 +Inf] float64}]"
 	var read, unusable []string
@@ -209,10 +209,10 @@ func TestReadArrays(t *testing.T) {
 	if got := fmt.Sprint(read); err != nil || got != want || !strings.HasPrefix(fmt.Sprint(unusable), "[words cube z") {
 		t.Errorf("got %s, unusable %v, %v\nwant %s", got, unusable, err, want)
 	}
-	if _, err := ReadArrays(t.Context(), "testdata/arrays.npz", Limits{Entries: 10}); err == nil || !strings.Contains(err.Error(), "limit") {
+	if _, err := ReadArrays(t.Context(), "testdata/arrays.npz", Options{Limits: Limits{Entries: 10}}); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("past the limit in all: %v", err)
 	}
-	if _, err := ReadArrays(t.Context(), saved(t, "1,2\n"), Limits{}); !errors.Is(err, ErrNotArchive) {
+	if _, err := ReadArrays(t.Context(), saved(t, "1,2\n"), Options{}); !errors.Is(err, ErrNotArchive) {
 		t.Errorf("text: %v", err)
 	}
 }

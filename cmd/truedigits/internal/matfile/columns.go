@@ -1,8 +1,11 @@
 package matfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,12 +18,25 @@ const (
 	feature role = iota
 	ignored
 	target
+	weight
+	factor // a feature that is coded by indicators
 )
 
 // columns says what becomes of each column of the file.
 type columns struct {
 	names []string // nil, or one for each role
 	roles []role
+	// text has a cell of each column that is known to hold text.
+	text map[int]string
+	// levels has the labels of each column whose entries are codes for them.
+	levels map[int]*levels
+
+	// assignRoles fills the rest.
+	assigned  bool
+	features  []int // and factors, in the order of the matrix
+	targets   []int
+	baselines map[int]string // the first level of a factor, where the flag names it
+	claims    map[int]string // the flag that gave a column its role
 }
 
 // label names column j for the user.
@@ -31,26 +47,37 @@ func (c *columns) label(j int) string {
 	return fmt.Sprintf("column %d", j+1)
 }
 
-// targetName returns the name of the target's column.
-func (c *columns) targetName() string {
-	j := slices.Index(c.roles, target)
+func (c *columns) labels(js []int) string {
+	labels := make([]string, len(js))
+	for k, j := range js {
+		labels[k] = c.label(j)
+	}
+	return listedUpTo(mostReported, labels)
+}
+
+// name returns the name of column j, or else its label.
+func (c *columns) name(j int) string {
 	if c.names != nil && c.names[j] != "" {
 		return c.names[j]
 	}
 	return c.label(j)
 }
 
-// features returns how many columns stay in the matrix, and their names.
-func (c *columns) features() (count int, names []string) {
-	for j, role := range c.roles {
-		if role == feature {
-			if count++; c.names != nil {
-				names = append(names, c.names[j])
-			}
+// arguments returns the columns as a flag takes them: by name where that can be typed as it is.
+func (c *columns) arguments(js ...int) string {
+	words := make([]string, len(js))
+	for k, j := range js {
+		words[k] = strconv.Itoa(j + 1)
+		if c.names != nil && shellSafe.MatchString(c.names[j]) && len(c.named(c.names[j], equal)) == 1 {
+			words[k] = c.names[j]
 		}
 	}
-	return count, names
+	return strings.Join(words, ",")
 }
+
+var shellSafe = regexp.MustCompile(`^[A-Za-z_][\w.]{0,39}$`)
+
+func equal(a, b string) bool { return a == b }
 
 // named returns the columns whose name is the same as name.
 func (c *columns) named(name string, same func(a, b string) bool) (found []int) {
@@ -62,12 +89,22 @@ func (c *columns) named(name string, same func(a, b string) bool) (found []int) 
 	return found
 }
 
+// with returns the columns that have one of the roles.
+func (c *columns) with(roles ...role) (found []int) {
+	for j, role := range c.roles {
+		if slices.Contains(roles, role) {
+			found = append(found, j)
+		}
+	}
+	return found
+}
+
 // findColumn returns the column that a flag's value means: a name, a number, or a name in another case.
 func (r *reader) findColumn(c *columns, flag, value string) (int, error) {
 	value = strings.TrimSpace(value)
 	n, err := strconv.Atoi(value)
 	isNumber := err == nil && 1 <= n && n <= len(c.roles)
-	found := c.named(value, func(a, b string) bool { return a == b })
+	found := c.named(value, equal)
 	if found == nil && isNumber {
 		return n - 1, nil
 	}
@@ -81,9 +118,11 @@ func (r *reader) findColumn(c *columns, flag, value string) (int, error) {
 		}
 		return found[0], nil
 	case len(found) > 1:
-		return 0, fmt.Errorf("%s %s: columns %d and %d both have that name; give the number", flag, quote(value), found[0]+1, found[1]+1)
+		return 0, fmt.Errorf("%s %s: columns %d and %d both have that name; give the number",
+			flag, quote(value), found[0]+1, found[1]+1)
 	case c.names == nil:
-		return 0, fmt.Errorf("%s %s: no such column; they have no names, so give a number from 1 to %d (or, for text, --header yes)", flag, quote(value), len(c.roles))
+		return 0, fmt.Errorf("%s %s: no such column; they have no names, so give a number from 1 to %d "+
+			"(or, for text, --header yes)", flag, quote(value), len(c.roles))
 	}
 	var names []string
 	for _, name := range c.names {
@@ -91,150 +130,234 @@ func (r *reader) findColumn(c *columns, flag, value string) (int, error) {
 			names = append(names, shorten(name))
 		}
 	}
-	return 0, fmt.Errorf("%s %s: no such column; give a number from 1 to %d, or one of %s", flag, quote(value), len(c.roles), listed(names))
+	return 0, fmt.Errorf("%s %s: no such column; give a number from 1 to %d, or one of %s",
+		flag, quote(value), len(c.roles), listed(names))
 }
 
-// assignRoles applies --drop and, if a target is wanted among the columns, --target.
-func (r *reader) assignRoles(c *columns, wantTarget bool) error {
-	dropped, err := r.dropColumns(c)
-	if err != nil {
-		return err
+// split returns what a flag's values list between commas. A column's name is never split.
+func (c *columns) split(values ...string) (parts []string) {
+	for _, value := range values {
+		if c.named(value, strings.EqualFold) != nil {
+			parts = append(parts, value)
+		} else {
+			parts = append(parts, strings.Split(value, ",")...)
+		}
 	}
-	if wantTarget {
-		j := len(c.roles) - 1
-		for j > 0 && c.roles[j] != feature {
-			j--
+	return parts
+}
+
+// claim gives a role to the columns that a flag names, and returns each of them once.
+func (r *reader) claim(c *columns, flag string, role role, names ...string) (claimed []int, err error) {
+	for _, name := range names {
+		j, err := r.findColumn(c, flag, name)
+		if err != nil {
+			return nil, err
 		}
-		if r.Target != "" {
-			if j, err = r.findColumn(c, "--target", r.Target); err != nil {
-				return err
-			}
-			if slices.Contains(dropped, j) {
-				return fmt.Errorf("--target and --drop both name %s; leave out one of them", c.label(j))
-			}
+		switch other := c.claims[j]; {
+		case other == flag:
+			continue
+		case other != "":
+			return nil, fmt.Errorf("%s and %s both name %s; leave out one of them", flag, other, c.label(j))
+		case role == ignored && c.roles[j] == ignored && c.names != nil && c.names[j] == "":
+			r.warn("--drop %s names a column that is left out anyway: numbers count every column of the file, the index too",
+				name)
 		}
-		c.roles[j] = target
-		r.note("target %s", c.label(j))
+		c.roles[j] = role
+		c.claims[j] = flag
+		claimed = append(claimed, j)
+	}
+	return claimed, nil
+}
+
+// assignRoles applies the flags that choose columns. The format's reader may have found
+// the targets or the weights elsewhere in the file.
+func (r *reader) assignRoles(g *grid) error {
+	c := &g.columns
+	c.assigned = true
+	c.claims = map[int]string{}
+	wantsTarget := r.TargetKind != NoTarget && g.targetVectors == nil
+	steps := []func(*columns) error{r.dropColumns}
+	if r.Weights != "" && g.weightVector == nil {
+		steps = append(steps, r.claimWeights)
+	}
+	if wantsTarget && r.Target != "" {
+		steps = append(steps, r.claimTargets)
+	}
+	for _, step := range append(steps, r.claimFactors, r.orderFeatures) {
+		if err := step(c); err != nil {
+			return err
+		}
+	}
+	if r.TargetKind == LabelTarget && wantsTarget {
+		c.defaultTarget() // before its words have it left out
+	}
+	r.leaveOutText(c)
+	if wantsTarget {
+		c.defaultTarget()
+		r.note("target %s", c.labels(c.targets))
 	}
 	switch {
-	case slices.Contains(c.roles, feature):
+	case len(c.features) > 0 && (!wantsTarget || c.targets != nil):
 		return nil
-	case len(dropped) > 0:
+	case len(c.features) > 0:
+		return errors.New("no column is left for the target; name one with --target")
+	case len(r.Drop) > 0:
 		return errors.New("no column is left for the matrix; --drop fewer of them")
-	case wantTarget:
+	case len(r.Keep) > 0 || r.NumericOnly || r.Weights != "":
+		return errors.New("no column is left for the matrix; it needs one of numbers beside any target and weights")
+	case wantsTarget:
 		return errors.New("there is only one column, and this audit needs features and a target; put them side by side")
 	}
 	return errors.New("there is no column but the index; use --index-column no to read it")
 }
 
-func (r *reader) dropColumns(c *columns) (dropped []int, err error) {
-	var labels []string
-	for _, value := range r.Drop {
-		parts := []string{value}
-		if c.named(value, strings.EqualFold) == nil {
-			parts = strings.Split(value, ",")
-		}
-		for _, part := range parts {
-			j, err := r.findColumn(c, "--drop", part)
-			if err != nil {
-				return nil, err
-			}
-			if slices.Contains(dropped, j) {
-				continue
-			}
-			if c.roles[j] == ignored {
-				r.warn("--drop %s names a column that is left out anyway: numbers count every column of the file, the index too", part)
-			}
-			c.roles[j] = ignored
-			dropped, labels = append(dropped, j), append(labels, c.label(j))
-		}
-	}
+func (r *reader) dropColumns(c *columns) error {
+	dropped, err := r.claim(c, "--drop", ignored, c.split(r.Drop...)...)
 	if dropped != nil {
-		r.note("dropped %s", listed(labels))
+		r.note("dropped %s", c.labels(dropped))
 	}
-	return dropped, nil
-}
-
-// selectColumns applies --drop and --target to a whole grid, in place, and refuses what is left if it is not finite.
-func (r *reader) selectColumns(g *grid) error {
-	if g.selected {
-		return nil
-	}
-	c := &columns{roles: make([]role, g.cols)}
-	wantTarget := r.TargetKind != NoTarget && g.target == nil
-	if err := r.assignRoles(c, wantTarget); err != nil {
-		return err
-	}
-	var targets entries
-	kept := 0
-	for i := range g.rows {
-		if i%64 == 0 && r.ctx.Err() != nil {
-			return r.ctx.Err()
-		}
-		for j, role := range c.roles {
-			switch x := g.at(i*g.cols + j); {
-			case role == ignored:
-			case !x.finite() && !r.AllowNonFinite:
-				return fmt.Errorf("row %d, column %d: %w", i+1, j+1, notFinite(x.value))
-			case role == target:
-				targets.add(x)
-			default:
-				if kept != i*g.cols+j {
-					g.set(kept, x)
-				}
-				kept++
-			}
-		}
-	}
-	g.truncate(kept)
-	g.cols = kept / g.rows
-	if !wantTarget {
-		return nil
-	}
-	var err error
-	g.target, err = r.numberTarget(c.targetName(), targets)
 	return err
 }
 
-func (r *reader) numberTarget(name string, e entries) (*Target, error) {
-	exact, err := r.allExact(e)
-	return &Target{Name: name, Values: e.values, Exact: exact}, err
-}
-
-// targetCells collects a target from text, where labels may turn out to be words.
-type targetCells struct {
-	numbers  entries
-	labels   []string
-	interned map[string]string
-	hasWords bool
-}
-
-func (r *reader) addTarget(t *targetCells, cell []byte) error {
-	if r.TargetKind == LabelTarget {
-		label, known := t.interned[string(cell)]
-		if !known {
-			label = cleanName(cell)
-			if t.interned == nil {
-				t.interned = map[string]string{}
-			}
-			if len(t.interned) < 1024 {
-				t.interned[string(cell)] = label
-			}
-			t.hasWords = t.hasWords || isLabelWord(label)
-		}
-		t.labels = append(t.labels, label)
-		if t.hasWords && label != "" && !strings.EqualFold(label, "nan") {
-			return nil
-		}
+func (r *reader) claimWeights(c *columns) error {
+	claimed, err := r.claim(c, "--weights", weight, r.Weights)
+	if err == nil {
+		r.note("weights %s", c.labels(claimed))
 	}
-	x, err := r.numbers.finite(cell)
-	t.numbers.add(x)
 	return err
 }
 
-func (r *reader) finishTarget(name string, t *targetCells) (*Target, error) {
-	if t.hasWords {
-		return &Target{Name: name, Labels: t.labels}, nil
+func (r *reader) claimTargets(c *columns) (err error) {
+	c.targets, err = r.claim(c, "--target", target, c.split(r.Target)...)
+	if len(c.targets) > 1 && !r.ManyTargets {
+		return r.oneTargetOnly()
 	}
-	return r.numberTarget(name, t.numbers)
+	return err
+}
+
+func (r *reader) oneTargetOnly() error {
+	return fmt.Errorf("--target %s names several targets, but this audit takes one; run it for each", quote(r.Target))
+}
+
+// claimFactors applies --factor COL and --factor COL=LEVEL.
+func (r *reader) claimFactors(c *columns) error {
+	c.baselines = map[int]string{}
+	for _, name := range c.split(r.Factors...) {
+		baseline := ""
+		if c.named(name, strings.EqualFold) == nil {
+			name, baseline, _ = strings.Cut(name, "=")
+		}
+		claimed, err := r.claim(c, "--factor", factor, name)
+		if err != nil {
+			return err
+		}
+		for _, j := range claimed {
+			c.baselines[j] = baseline
+		}
+	}
+	return nil
+}
+
+// orderFeatures lists the columns of the matrix: those of the file in its order, or
+// those of --keep in its order and then any other factors.
+func (r *reader) orderFeatures(c *columns) error {
+	if len(r.Keep) == 0 {
+		c.features = c.with(feature, factor)
+		return nil
+	}
+	kept := map[int]bool{}
+	for _, name := range c.split(r.Keep...) {
+		j, err := r.findColumn(c, "--keep", name)
+		if err != nil {
+			return err
+		}
+		if c.claims[j] == "--drop" {
+			return fmt.Errorf("--keep and --drop both name %s; leave out one of them", c.label(j))
+		}
+		if c.roles[j] == ignored { // an index
+			c.roles[j] = feature
+		}
+		if !kept[j] && (c.roles[j] == feature || c.roles[j] == factor) {
+			c.features = append(c.features, j)
+		}
+		kept[j] = true
+	}
+	for _, j := range c.with(feature, factor) {
+		switch {
+		case kept[j]:
+		case c.roles[j] == factor:
+			c.features = append(c.features, j)
+		default:
+			c.roles[j] = ignored
+		}
+	}
+	r.note("kept %s", c.labels(c.features))
+	return nil
+}
+
+// defaultTarget makes the last feature that is no factor the target, unless there is one.
+func (c *columns) defaultTarget() {
+	for k, j := range slices.Backward(c.features) {
+		if c.targets == nil && c.roles[j] == feature {
+			c.roles[j] = target
+			c.targets = []int{j}
+			c.features = slices.Delete(c.features, k, k+1)
+			return
+		}
+	}
+}
+
+// textFeatures returns the features that hold text.
+func (c *columns) textFeatures() []int {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.text)), func(j int) bool { return c.roles[j] != feature })
+}
+
+// leaveOutText applies --numeric-only. A test file loses the columns that the training file lost.
+func (r *reader) leaveOutText(c *columns) {
+	if !r.NumericOnly {
+		return
+	}
+	text := c.textFeatures()
+	if r.training != nil {
+		text = r.training.leftOut
+	}
+	for _, j := range text {
+		if j < len(c.roles) && c.roles[j] == feature {
+			r.leaveOut(c, j)
+		}
+	}
+}
+
+func (r *reader) leaveOut(c *columns, j int) {
+	c.roles[j] = ignored
+	c.features = slices.DeleteFunc(c.features, func(k int) bool { return k == j })
+	r.coding.leftOut = append(r.coding.leftOut, j)
+}
+
+// textRemedy says what to do about all features that hold text, of which j is one.
+func (c *columns) textRemedy(j int) string {
+	all := c.textFeatures()
+	others := slices.DeleteFunc(slices.Clone(all), func(k int) bool { return k == j })
+	if len(others) == 0 {
+		return fmt.Sprintf("the column holds text: leave it out with --drop %s, or code it with --factor %[1]s",
+			c.arguments(j))
+	}
+	return fmt.Sprintf("the column holds text, like %s: leave them out with --numeric-only or --drop %s, "+
+		"or code them with --factor", c.labels(others), c.arguments(all[:min(len(all), mostReported)]...))
+}
+
+// checkText refuses columns of text where numbers are needed, in a format that states its columns' types.
+func (r *reader) checkText(c *columns) error {
+	for _, j := range slices.Sorted(maps.Keys(c.text)) {
+		cause := c.label(j) + ": " + cmp.Or(c.text[j], "it is not numeric")
+		switch role := c.roles[j]; {
+		case role == feature:
+			return fmt.Errorf("%s; %s", cause, c.textRemedy(j))
+		case role == weight:
+			return fmt.Errorf("%s; choose other weights with --weights", cause)
+		case role == target && r.TargetKind != LabelTarget:
+			return fmt.Errorf("%s; choose another target with --target", cause)
+		}
+	}
+	return nil
 }

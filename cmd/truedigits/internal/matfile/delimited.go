@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,9 +16,7 @@ var excelSeparator = regexp.MustCompile(`^"?(?i:sep)=([^"])"?[,;\t ]*$`)
 type delimitedReader struct {
 	*lineReader
 	*layout
-	columns
 	grid     *grid
-	targets  targetCells
 	comments int
 	repeats  int  // of the header
 	octave   bool // Octave wrote the file
@@ -25,7 +24,7 @@ type delimitedReader struct {
 }
 
 func (l *lineReader) readDelimited() (*grid, error) {
-	d := &delimitedReader{lineReader: l, grid: &grid{dtype: Text, selected: true}}
+	d := &delimitedReader{lineReader: l, grid: &grid{dtype: Text}}
 	if err := d.survey(); err != nil {
 		return nil, cmp.Or(l.err, err)
 	}
@@ -54,11 +53,7 @@ func (l *lineReader) readDelimited() (*grid, error) {
 	l.noteSkipped(d.comments, "comment line")
 	l.noteSkipped(l.blank, "blank line")
 	l.noteSkipped(d.repeats, "repeated header")
-	var err error
-	if l.TargetKind != NoTarget {
-		d.grid.target, err = l.finishTarget(d.targetName(), &d.targets)
-	}
-	return d.grid, err
+	return d.grid, nil
 }
 
 // looksLikeCoordinates says whether the table reads as "rows columns entries" over that many "row column value".
@@ -132,12 +127,50 @@ func (d *delimitedReader) survey() (err error) {
 			d.comments--
 		}
 	}
+	if d.NamedRows && d.IndexColumn == "" && d.width > d.margin+1 && every(column(d.body, d.margin), isText) {
+		d.index = true
+	}
 	d.describeLayout()
-	if err := d.assignRoles(&d.columns, d.TargetKind != NoTarget); err != nil {
+	if err := d.chooseColumns(); err != nil {
 		return err
 	}
-	d.grid.cols, d.grid.names = d.features()
-	return d.chooseMark(d.body, &d.columns, delimiter)
+	return d.chooseMark(d.body, &d.grid.columns, delimiter)
+}
+
+// chooseColumns settles which columns the grid holds, and which of them hold labels.
+func (d *delimitedReader) chooseColumns() error {
+	g := d.grid
+	g.text, g.levels = map[int]string{}, map[int]*levels{}
+	for _, row := range d.body {
+		for j, kind := range row.kinds[:d.width] {
+			if kind >= mangledCell && g.text[j] == "" {
+				g.text[j] = string(row.cells[j])
+			}
+		}
+	}
+	if err := d.assignRoles(g); err != nil {
+		return err
+	}
+	for _, j := range d.coding.leftOut {
+		cells := column(d.body, j)
+		text := slices.DeleteFunc(slices.Clone(cells), func(cell []byte) bool { return !isText(cell) })
+		if len(text) > 0 && 2*len(text) < len(cells) {
+			d.warnMostlyNumbers(j, text[0])
+		}
+	}
+	g.stored = g.with(feature, target, weight, factor)
+	g.cols = len(g.stored)
+	for _, j := range g.stored {
+		if g.roles[j] == factor || g.roles[j] == target && d.TargetKind == LabelTarget {
+			g.levels[j] = &levels{}
+		}
+	}
+	return nil
+}
+
+func (d *delimitedReader) warnMostlyNumbers(j int, text []byte) {
+	d.warn("--numeric-only leaves out %s for cells such as %s, though most are not text; if that is a slip, correct it",
+		d.grid.label(j), quote(text))
 }
 
 // describeLayout echoes the layout, and gives the columns their names and first roles.
@@ -161,23 +194,23 @@ func (d *delimitedReader) describeLayout() {
 	} else if len(skipped) > 1 {
 		d.note("title lines %s skipped", listed(skipped))
 	}
-	if d.roles = make([]role, d.width); d.header == nil {
+	if d.grid.roles = make([]role, d.width); d.header == nil {
 		d.note("no header")
 	} else {
 		d.note("header on line %d", d.header.number)
 		for _, cell := range d.header.cells[:d.width] {
-			d.names = append(d.names, cleanName(cell))
+			d.grid.names = append(d.grid.names, cleanName(cell))
 		}
 	}
 	for j := range d.margin {
-		d.roles[j] = ignored
+		d.grid.roles[j] = ignored
 	}
 	d.noteSkipped(d.margin, "empty leading column")
 	if len(d.body[0].cells) > d.width {
 		d.note("empty cells after column %d skipped", d.width)
 	}
 	if d.index {
-		d.roles[d.margin] = ignored
+		d.grid.roles[d.margin] = ignored
 		d.note("index in column %d left out", d.margin+1)
 	}
 }
@@ -191,7 +224,13 @@ func (d *delimitedReader) readRow(at line, cells [][]byte) error {
 	}
 	g := d.grid
 	if len(g.values)+g.cols > cap(g.values) {
-		if err := d.reserve(&g.entries, g.cols, d.projected(&g.entries)); err != nil {
+		expected := d.projected(&g.entries)
+		if d.streams() && g.firstRow > 0 {
+			expected = d.blocks.rows * g.cols
+		} else if d.streams() {
+			expected = 0
+		}
+		if err := d.reserve(&g.entries, g.cols, expected); err != nil {
 			return at.errorf("%w", err)
 		}
 	}
@@ -199,25 +238,41 @@ func (d *delimitedReader) readRow(at line, cells [][]byte) error {
 		d.repeats++
 		return nil
 	}
-	for j, role := range d.roles {
+	for k, j := range g.stored {
+		var x number
 		var err error
-		switch role {
-		case feature:
-			var x number
+		if role := g.roles[j]; role == feature {
 			x, err = d.numbers.finite(cells[j])
-			g.add(x)
-		case target:
-			err = d.addTarget(&d.targets, cells[j])
+		} else if role != ignored {
+			x, err = d.cellValue(cells[j], g.levels[j], role)
 		}
-		if err != nil {
-			return fmt.Errorf("line %d, %s: %w", at.number, d.label(j), withRemedy(err, d.remedy(at, j, cells[j])))
+		if err != nil && !d.leavesOutLate(j, cells[j]) {
+			return fmt.Errorf("line %d, %s: %w", at.number, g.label(j), withRemedy(err, d.remedy(at, j, cells[j])))
 		}
-		if j%4096 == 4095 && d.ctx.Err() != nil {
+		g.add(x)
+		if k%4096 == 4095 && d.ctx.Err() != nil {
 			return d.ctx.Err()
 		}
 	}
+	if d.NamedRows && d.index {
+		g.rowNames = append(g.rowNames, cleanName(cells[d.margin]))
+	}
 	g.rows++
+	if d.streams() && g.rows == d.blocks.rows {
+		return d.deliver(g)
+	}
 	return nil
+}
+
+// leavesOutLate applies --numeric-only to a feature whose first text comes after the sample.
+func (d *delimitedReader) leavesOutLate(j int, cell []byte) bool {
+	g := d.grid
+	if !d.NumericOnly || d.training != nil || g.roles[j] != feature || len(g.features) == 1 || !isText(cell) {
+		return false
+	}
+	d.leaveOut(&g.columns, j)
+	d.warnMostlyNumbers(j, cell)
+	return true
 }
 
 // repeatsHeader recognises the header of words where files were joined.
@@ -227,32 +282,39 @@ func (d *delimitedReader) repeatsHeader(cells [][]byte) bool {
 
 // remedy says what to do about a cell that holds no number.
 func (d *delimitedReader) remedy(at line, j int, cell []byte) string {
-	drop := fmt.Sprintf("leave the column out with --drop %d", j+1)
-	if d.roles[j] == target {
+	g := d.grid
+	drop := "leave the column out with --drop " + g.arguments(j)
+	switch g.roles[j] {
+	case target:
 		drop = "choose another target with --target"
-	} else if name := d.simpleName(j); name != "" {
-		drop = "leave the column out with --drop " + name
+	case weight:
+		drop = "choose other weights with --weights"
 	}
 	kind := classify(cell)
-	switch allText := every(column(d.body, j), isText); {
-	case allText && len(d.body) > 1:
+	holdsText := kind >= mangledCell && len(d.body) > 1 && d.lacksNumbers(j)
+	switch {
+	case holdsText && g.roles[j] == feature:
+		maps.DeleteFunc(g.text, func(k int, _ string) bool { return !d.lacksNumbers(k) })
+		return g.textRemedy(j)
+	case holdsText:
 		return "the column holds text: " + drop
 	case d.header == nil && at.number == d.body[0].number && (kind >= mangledCell || j == 0):
 		return "correct it, give --header yes if this line names the columns, or " + drop
 	case kind == emptyCell && d.layout.delimiter == '\t':
-		return "fill it in, give --delimiter space if the tabs only align, or " + drop
+		return "fill it in, give --drop-missing to leave out such rows, or --delimiter space if the tabs only align, or " + drop
 	case kind < mangledCell:
-		return "fill it in, remove the row, or " + drop
+		return "fill it in, leave out such rows with --drop-missing, or " + drop
 	}
 	return "correct it, begin the line with # if it is not data, or " + drop
 }
 
-var shellSafe = regexp.MustCompile(`^[A-Za-z_][\w.]{0,39}$`)
-
-// simpleName returns the name of column j if it can be typed as it is and means no other column.
-func (c *columns) simpleName(j int) string {
-	if c.names == nil || !shellSafe.MatchString(c.names[j]) || len(c.named(c.names[j], func(a, b string) bool { return a == b })) > 1 {
-		return ""
+// lacksNumbers says whether fewer than half of the sample's cells in column j are numbers.
+func (d *delimitedReader) lacksNumbers(j int) bool {
+	numbers := 0
+	for _, row := range d.body {
+		if row.kinds[j] == numberCell {
+			numbers++
+		}
 	}
-	return c.names[j]
+	return 2*numbers < len(d.body)
 }

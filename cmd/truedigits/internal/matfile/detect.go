@@ -6,11 +6,6 @@ import (
 	"fmt"
 )
 
-const (
-	fromExcel = `convert it with: python -c "import pandas; pandas.read_excel('FILE').to_csv('data.csv', index=False)"`
-	fromMAT73 = `a MATLAB 7.3 file is HDF5, which is not supported; in MATLAB run: s = load('FILE'); save('data.mat', '-struct', 's', '-v7')`
-)
-
 // foreignFormats are recognised only to say how to convert them.
 var foreignFormats = []struct {
 	offset         int
@@ -18,9 +13,9 @@ var foreignFormats = []struct {
 }{
 	{0, "MATLAB 7.3", fromMAT73},
 	{512, "\x89HDF\r\n", fromMAT73},
-	{0, "\x89HDF\r\n", `HDF5 is not supported; convert it with: python -c "import h5py, numpy; numpy.save('data.npy', h5py.File('FILE')['NAME'])"`},
+	{0, "\x89HDF\r\n", fromHDF5},
 	{0, "PAR1\x15", `Parquet is not supported; convert it with: python -c "import pandas; pandas.read_parquet('FILE').to_csv('data.csv', index=False)"`},
-	{0, "ARROW1\x00", `Feather is not supported; convert it with: python -c "import pandas; pandas.read_feather('FILE').to_csv('data.csv', index=False)"`},
+	{0, "ARROW1\x00", fromFeather},
 	{0, "\xd0\xcf\x11\xe0", "an Excel workbook (xls) is not supported; save it as CSV, or " + fromExcel},
 	{0, "\xfd7zXZ\x00", "xz is not supported; unpack it into standard input: xz -dc FILE | truedigits COMMAND -"},
 	{0, "\x28\xb5\x2f\xfd", "zstd is not supported; unpack it into standard input: zstd -dc FILE | truedigits COMMAND -"},
@@ -38,12 +33,7 @@ var foreignFormats = []struct {
 	{0, "version https://git-lfs", "it is a Git LFS pointer, not the data; fetch that with: git lfs pull"},
 }
 
-const (
-	fromTar    = "it is a tar archive; unpack it with: tar xf FILE, and name the matrix file in it"
-	fromR      = "R's own data files are not supported; in R run: write.csv(x, 'data.csv')"
-	fromOctave = "Octave's own format is supported only as text with one dense real matrix; in Octave run: save('-v7', 'data.mat', 'A')"
-	fromPickle = "a Python pickle is not supported; save the array with: numpy.save('data.npy', x)"
-)
+const fromTar = "it is a tar archive; unpack it with: tar xf FILE, and name the matrix file in it"
 
 // binaryFormat returns the binary format that begins with head, or "" if it may be text.
 func binaryFormat(head []byte) (string, error) {

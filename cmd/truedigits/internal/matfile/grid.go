@@ -27,7 +27,9 @@ func (x number) negated() number {
 	return number{value: 0 - x.value}
 }
 
-func (x number) finite() bool { return x.value-x.value == 0 }
+func (x number) finite() bool { return isFinite(x.value) }
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // rounded returns q as a number, which keeps q only if exact is set.
 func rounded(q *big.Rat, exact bool) number {
@@ -94,7 +96,7 @@ func (r *reader) reserve(e *entries, more, expected int) error {
 	if e.exact != nil {
 		bytes += exactEntryBytes * float64(room-len(e.values))
 	}
-	if err := r.Limits.CheckMemory("reading the matrix", bytes); err != nil {
+	if err := r.Limits.Memory.Check("reading the matrix", bytes); err != nil {
 		return err
 	}
 	e.values = append(make([]float64, 0, room), e.values...)
@@ -122,7 +124,7 @@ func (r *reader) allExact(e entries) ([]*big.Rat, error) {
 	if !inexact {
 		return nil, nil
 	}
-	if err := r.Limits.CheckMemory("--exact-input", exactEntryBytes*float64(missing)); err != nil {
+	if err := r.Limits.Memory.Check("--exact-input", exactEntryBytes*float64(missing)); err != nil {
 		return nil, err
 	}
 	zero := new(big.Rat)
@@ -139,66 +141,108 @@ func (r *reader) allExact(e entries) ([]*big.Rat, error) {
 	return e.exact, nil
 }
 
+// parts is a list of numbers that may be complex.
+type parts struct {
+	entries         // the real parts
+	imag    entries // its values are nil for a real type
+}
+
+func (p *parts) planes() []*entries {
+	if p.imag.values == nil {
+		return []*entries{&p.entries}
+	}
+	return []*entries{&p.entries, &p.imag}
+}
+
+func (p *parts) isComplex() bool { return unlessZero(p.imag.values) != nil }
+
+// blank returns n zeros of the same type.
+func (p *parts) blank(n int) (zeros parts) {
+	zeros.values = make([]float64, n)
+	if p.imag.values != nil {
+		zeros.imag.values = make([]float64, n)
+	}
+	return zeros
+}
+
+// copyEntry sets entry i to entry k of from, which has the same type.
+func (p *parts) copyEntry(i int, from *parts, k int) {
+	p.set(i, from.at(k))
+	if p.imag.values != nil {
+		p.imag.set(i, from.imag.at(k))
+	}
+}
+
 // grid is a matrix as a format's reader returns it.
 type grid struct {
-	entries    // row by row
-	rows, cols int
-	dtype      DType
-	oneD       bool
-	names      []string
-	words      []string // in place of the entries, for an array of strings
-	target     *Target  // if the format has it apart from the matrix
-	selected   bool     // the reader has applied --drop and --target
-	libsvm     libsvmShape
+	parts          // row by row
+	places *places // of each entry, if the matrix is sparse
+	// rows counts those of all matrices of a batch, and firstRow those that were handed on in blocks before.
+	rows, cols, firstRow int
+	batch                int // the number of matrices of a 3-D array
+	dtype                DType
+	oneD                 bool
+	rowNames             []string
+	words                []string // in place of the entries, for an array of strings
+
+	columns       // of the file; a reader that knows their names assigns their roles
+	stored  []int // the columns of the file that the grid holds, if not all
+	// A reader sets these if the format has them apart from the matrix.
+	targetVectors []*vector
+	weightVector  *vector
 }
 
-// zeros returns a grid of zeros, if its shape is within the limits.
-func (r *reader) zeros(rows, cols int, dtype DType) (*grid, error) {
-	count, err := r.Limits.checkShape(rows, cols)
-	if err != nil {
-		return nil, err
+// newGrid returns a grid without entries for an array of up to three dimensions, the batch first.
+func newGrid(shape []int, dtype DType) *grid {
+	g := &grid{rows: 1, cols: 1, dtype: dtype, oneD: len(shape) < 2}
+	switch len(shape) {
+	case 1:
+		g.rows = shape[0]
+	case 2:
+		g.rows, g.cols = shape[0], shape[1]
+	case 3:
+		g.batch = shape[0]
+		g.rows, g.cols = shape[0]*shape[1], shape[2]
 	}
-	return &grid{entries: entries{values: make([]float64, count)}, rows: rows, cols: cols, dtype: dtype}, nil
+	return g
 }
 
-// accumulate adds x to the entry at row i and column j, as sparse formats do with a repeated place.
-func (r *reader) accumulate(g *grid, i, j int, x number) {
-	k := i*g.cols + j
-	switch old := g.at(k); {
-	case old == number{}:
-	case r.Exact && old.finite() && x.finite():
-		x = rounded(new(big.Rat).Add(old.rat(), x.rat()), true)
-	default:
-		x = number{value: old.value + x.value}
-	}
-	g.set(k, x)
-}
+// strides are the steps between the stored entries of neighbouring matrices, rows and columns.
+type strides struct{ matrix, row, col int }
 
-// fromColumns reorders entries that were stored column by column.
+// fromColumns reorders entries that were stored column by column, one matrix after the other.
 func (r *reader) fromColumns(g *grid) error {
-	if g.rows <= 1 || g.cols <= 1 {
+	rows := g.rows / max(g.batch, 1)
+	return r.reorder(g, strides{matrix: rows * g.cols, row: 1, col: rows})
+}
+
+// reorder puts entries that were stored with those strides row by row.
+func (r *reader) reorder(g *grid, s strides) error {
+	if g.batch == 0 && min(g.rows, g.cols) <= 1 || len(g.values) == 0 {
 		return nil
 	}
-	ordered, err := r.zeros(g.rows, g.cols, g.dtype)
-	if err != nil {
+	if err := r.Limits.Memory.Check("reordering the matrix", 8*float64(len(g.values)+len(g.imag.values))); err != nil {
 		return err
 	}
 	const band = 64 // rows whose cache lines stay loaded from one column to the next
-	for top := 0; top < g.rows && r.ctx.Err() == nil; top += band {
-		for j := range g.cols {
-			for i := top; i < min(top+band, g.rows); i++ {
-				ordered.set(i*g.cols+j, g.at(j*g.rows+i))
+	ordered, rows := g.blank(len(g.values)), g.rows/max(g.batch, 1)
+	for k := range max(g.batch, 1) {
+		for top := 0; top < rows && r.ctx.Err() == nil; top += band {
+			for j := range g.cols {
+				for i := top; i < min(top+band, rows); i++ {
+					ordered.copyEntry((k*rows+i)*g.cols+j, &g.parts, k*s.matrix+i*s.row+j*s.col)
+				}
 			}
 		}
 	}
-	g.entries = ordered.entries
+	g.parts = ordered
 	return r.ctx.Err()
 }
 
 func notFinite(x float64) error {
-	name := "NaN"
+	name, remedy := "NaN", "replace it, or leave out such rows with --drop-missing"
 	if math.IsInf(x, 0) {
-		name = fmt.Sprint(x)
+		name, remedy = fmt.Sprint(x), "replace it, or remove its row or column"
 	}
-	return fmt.Errorf("the entry is %s, and only finite numbers can be audited; replace it, or remove its row or column", name)
+	return fmt.Errorf("the entry is %s, and only finite numbers can be audited; %s", name, remedy)
 }

@@ -15,13 +15,26 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// options parses a command line. The words "numbers" and "labels" ask for a target.
+// options parses a command line. Words that are no flags set what the program would: "numbers", "labels" and "many"
+// ask for targets, and "complex", "batch", "sparse", "long", "origin" and "weights=COL" set the other options.
 func options(t testing.TB, commandLine string) Options {
 	t.Helper()
 	var o Options
 	args := strings.Fields(commandLine)
-	if len(args) > 0 {
-		o.TargetKind = map[string]TargetKind{"numbers": NumberTarget, "labels": LabelTarget}[args[0]]
+	for ; len(args) > 0 && args[0][0] != '-'; args = args[1:] {
+		switch word, value, _ := strings.Cut(args[0], "="); word {
+		case "numbers", "many":
+			o.TargetKind, o.ManyTargets = NumberTarget, word == "many"
+		case "labels":
+			o.TargetKind = LabelTarget
+		case "weights":
+			o.Weights = value
+		default:
+			*map[string]*bool{
+				"complex": &o.AllowComplex, "batch": &o.AllowBatch, "sparse": &o.KeepSparse,
+				"long": &o.KeepLong, "origin": &o.NoIntercept,
+			}[word] = true
+		}
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	o.AddFlags(flags)
@@ -71,6 +84,35 @@ func show(a *mat.Dense) string {
 	return strings.Join(rows, "; ")
 }
 
+// showTable prints the numbers of a table, whatever form they have.
+func showTable(t *Table) string {
+	switch {
+	case t.Sparse != nil:
+		return fmt.Sprint("sparse ", *t.Sparse)
+	case t.Batch > 0:
+		items := make([]string, t.Batch)
+		for k := range items {
+			items[k] = showTable(t.Item(k))
+		}
+		return strings.Join(items, " / ")
+	case t.Imag != nil:
+		return show(t.Values) + " + i " + show(t.Imag)
+	}
+	return show(t.Values)
+}
+
+// account prints all else that a table says.
+func account(t *Table) string {
+	said := fmt.Sprintf("%s names%q warnings%q type %s", t.Echo, t.Names, t.Warnings, t.DType)
+	for _, y := range t.Targets {
+		said += fmt.Sprintf(" target{%s %v %v %v}%v", y.Name, y.Values, y.Exact, y.Labels, y.Imag)
+	}
+	if t.Weights != nil {
+		said += fmt.Sprint(" weights", t.Weights.Values)
+	}
+	return said
+}
+
 // accepted is a file that must be read. Its echo, names, target and warnings must include each part of says, split at "|".
 type accepted struct{ name, content, flags, want, says string }
 
@@ -88,8 +130,8 @@ func checkAccepted(t *testing.T, cases []accepted) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				said := fmt.Sprintf("%s names%q target%v warnings%q", table.Echo, table.Names, table.Target, table.Warnings)
-				if got := show(table.Values); got != c.want {
+				said := account(table)
+				if got := showTable(table); got != c.want {
 					t.Fatalf("read %s, want %s (%s)", got, c.want, said)
 				}
 				checkSays(t, said, c.says)
@@ -107,7 +149,7 @@ func checkRefused(t *testing.T, cases []refused) {
 			o := options(t, c.flags)
 			table, err := Read(t.Context(), saved(t, c.content), o)
 			if err == nil {
-				t.Fatalf("read as %.200s (%s)", show(table.Values), table.Echo)
+				t.Fatalf("read as %.200s (%s)", showTable(table), table.Echo)
 			}
 			_, cause, _ := strings.Cut(err.Error(), "input: ")
 			checkSays(t, cause, c.says)

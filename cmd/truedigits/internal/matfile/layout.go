@@ -181,7 +181,7 @@ func (y *layout) checkWidth(at line, cells [][]byte) error {
 	remedy := "every row needs the same number: correct the line, or begin it with # to have it skipped"
 	switch {
 	case have == 2 && string(cells[1]) == "*":
-		return at.errorf("%s", "this is MATLAB's scaled display, which has lost digits; use writematrix(A, 'data.csv'), or paste mat2str(A, 17)")
+		return at.errorf("%s", fromMATDisplay)
 	case at.number < y.witness:
 		remedy = fmt.Sprintf("correct it or, if it is not data, give --skip-rows %d", at.number)
 	case y.delimiter == ',' && max(have, y.width) == 2:

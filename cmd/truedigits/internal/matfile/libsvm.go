@@ -10,12 +10,14 @@ import (
 	"strconv"
 )
 
+var libsvmNoFeatures = regexp.MustCompile(`^\s*[^\s:;]*(?:\s*qid:\d+)?(?:\s+#.*|\s*)$`)
 var libsvmStart = regexp.MustCompile(`^\s*(?:[^\s:;]+\s+)?(?:qid:\d+\s+)?\d+:[^\s:,;]+(?:\s+\d+:|\s*$|\s+#)`)
 
-// looksLikeLIBSVM says whether the first line with more than a label has the form "label index:value …".
+// looksLikeLIBSVM says whether the first line with more than a label and a query has the form "label index:value …".
 func looksLikeLIBSVM(sample []line) bool {
 	for _, l := range sample {
-		if text := l.text[:min(len(l.text), 1000)]; !isComment(text) && (len(appendWords(nil, text)) > 1 || bytes.ContainsAny(text, ":,;")) {
+		text := l.text[:min(len(l.text), 1000)]
+		if !isComment(text) && !libsvmNoFeatures.Match(text) {
 			return libsvmStart.Match(text)
 		}
 	}
@@ -25,16 +27,28 @@ func looksLikeLIBSVM(sample []line) bool {
 // libsvmReader reads the sparse text of LIBSVM and SVMlight.
 type libsvmReader struct {
 	*lineReader
-	sparse     compressed
-	labels     targetCells
-	wantLabels bool
-	largest    int // index
-	hasZero    bool
+	grid     *grid
+	places   places  // with the indices as they are written
+	labels   *vector // nil unless they are the target
+	largest  int     // index
+	hasZero  bool
+	labelled bool // some row is
 }
 
 func (l *lineReader) readLIBSVM() (*grid, error) {
-	s := &libsvmReader{lineReader: l, sparse: compressed{starts: []int{0}}}
-	s.wantLabels = l.TargetKind != NoTarget && (l.Target == "" || l.Target == "label")
+	s := &libsvmReader{lineReader: l, grid: &grid{dtype: Text}}
+	if l.TargetKind != NoTarget && (l.Target == "" || l.Target == "label") {
+		s.labels = &vector{name: "label"}
+		if l.TargetKind == LabelTarget {
+			s.labels.levels = &levels{}
+		}
+	}
+	if l.training != nil && l.training.libsvm != nil {
+		l.ZeroBased = "no"
+		if l.training.libsvm.zeroBased {
+			l.ZeroBased = "yes"
+		}
+	}
 	s.hasZero = l.ZeroBased == "yes"
 	l.noteFormat("LIBSVM text")
 	var words [][]byte
@@ -62,37 +76,51 @@ func (s *libsvmReader) columns() int {
 }
 
 func (s *libsvmReader) readRow(words [][]byte) error {
-	if bytes.IndexByte(words[0], ':') >= 0 {
-		return fmt.Errorf("it begins with %s, not with a label; a line is LABEL INDEX:VALUE …", quote(words[0]))
+	var label []byte // a row of a multi-label file may have none
+	if bytes.IndexByte(words[0], ':') < 0 {
+		label, words = words[0], words[1:]
+		s.labelled = true
 	}
-	if s.wantLabels {
-		if bytes.IndexByte(words[0], ',') >= 0 {
-			return fmt.Errorf("%s is several labels; keep one for each row", quote(words[0]))
-		}
-		if err := s.addTarget(&s.labels, words[0]); err != nil {
-			return fmt.Errorf("label: %w", withRemedy(err, "correct it"))
+	if s.labels != nil {
+		if err := s.readLabel(label); err != nil {
+			return err
 		}
 	}
-	if err := s.reserve(&s.sparse.entries, len(words)-1, 0); err != nil {
+	if err := s.reserve(&s.grid.entries, len(words), 0); err != nil {
 		return err
 	}
-	first := len(s.sparse.indices)
-	for _, word := range words[1:] {
+	first := len(s.places.cols)
+	for _, word := range words {
 		if err := s.readPair(word); err != nil {
 			return err
 		}
 	}
-	if index, ok := repeated(s.sparse.indices[first:]); ok {
+	if index, ok := repeated(s.places.cols[first:]); ok {
 		return fmt.Errorf("the index %d is given twice; remove one", index)
 	}
-	s.sparse.starts = append(s.sparse.starts, len(s.sparse.indices))
+	s.grid.rows++
 	if s.Features > 0 && s.columns() > s.Features {
-		return fmt.Errorf("the indices reach %d, past the %s of the training file or of --libsvm-features; raise --libsvm-features", s.largest, counted(s.Features, "feature"))
+		return fmt.Errorf("the indices reach %d, past the %s of --libsvm-features; raise it",
+			s.largest, counted(s.Features, "feature"))
 	}
-	if rows, cols := len(s.sparse.starts)-1, max(s.columns(), s.Features, 1); rows > s.Limits.Entries/cols {
-		_, err := s.Limits.checkShape(rows, cols)
-		return err
+	if cols := max(s.columns(), s.Features, 1); !s.KeepSparse && s.grid.rows > s.Limits.Entries/cols {
+		return s.checkSparseShape(s.grid.rows, cols)
 	}
+	return nil
+}
+
+func (s *libsvmReader) readLabel(label []byte) error {
+	switch {
+	case label == nil && !s.DropMissing:
+		return errors.New("it has no label; a line is LABEL INDEX:VALUE …, or leave out such rows with --drop-missing")
+	case bytes.IndexByte(label, ',') >= 0:
+		return fmt.Errorf("%s is several labels; keep one for each row", quote(label))
+	}
+	x, err := s.cellValue(label, s.labels.levels, target)
+	if err != nil {
+		return fmt.Errorf("label: %w", withRemedy(err, "correct it"))
+	}
+	s.labels.add(x)
 	return nil
 }
 
@@ -129,8 +157,8 @@ func (s *libsvmReader) readPair(word []byte) error {
 		return fmt.Errorf("index %d: %w", index, withRemedy(err, "correct it"))
 	}
 	s.largest, s.hasZero = max(s.largest, index), s.hasZero || index == 0
-	s.sparse.indices = append(s.sparse.indices, index)
-	s.sparse.add(x)
+	s.places.add(s.grid.rows, index)
+	s.grid.add(x)
 	return nil
 }
 
@@ -138,19 +166,42 @@ func (s *libsvmReader) finish() (*grid, error) {
 	if s.hasZero {
 		s.note("indices from 0")
 	} else {
-		for k := range s.sparse.indices {
-			s.sparse.indices[k]--
+		for k := range s.places.cols {
+			s.places.cols[k]--
 		}
 	}
-	g, err := s.expand(s.sparse, len(s.sparse.starts)-1, cmp.Or(s.Features, s.columns()), Text)
+	width := cmp.Or(s.Features, s.columns())
+	if s.training != nil && s.training.libsvm != nil {
+		width = s.training.libsvm.features
+	}
+	s.grid.cols = max(width, s.columns())
+	g, err := s.sparseGrid(s.grid, s.places)
 	if err != nil {
 		return nil, err
 	}
-	if g.libsvm = (libsvmShape{g.cols, s.hasZero}); !s.wantLabels {
+	if g.cols > width {
+		s.warn("features past the %d of the training file are left out; svm-predict counts them in an RBF distance, "+
+			"and so does --libsvm-features %d", width, g.cols)
+		g.keepSparseColumns(upTo(width))
+	}
+	s.coding.libsvm = &libsvmShape{width, s.hasZero}
+	if !s.labelled && s.Format == "" {
+		s.warn("no line has a label; if cells such as 10:30 are not INDEX:VALUE, give --input-format csv")
+	}
+	if s.labels == nil {
 		s.note("labels left out")
 		return g, nil
 	}
 	s.note("labels as the target")
-	g.target, err = s.finishTarget("label", &s.labels)
-	return g, err
+	g.targetVectors = []*vector{s.labels}
+	return g, nil
+}
+
+// upTo returns 0, 1, …, n−1.
+func upTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
 }

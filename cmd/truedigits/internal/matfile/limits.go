@@ -7,14 +7,16 @@ import (
 	"math"
 
 	"github.com/spf13/pflag"
+
+	"github.com/truedigits/truedigits/cmd/truedigits/internal/memory"
 )
 
 // Limits bound what a file may ask for. A zero field has its default.
 type Limits struct {
-	Entries  int     // rows × columns
-	Digits   int     // of one number in text
-	Exponent int     // the size of a decimal exponent in text
-	MemoryGB float64 // by default the memory that is free, where the system tells
+	Entries  int // rows × columns
+	Digits   int // of one number in text
+	Exponent int // the size of a decimal exponent in text
+	Memory   memory.Limit
 }
 
 const (
@@ -32,11 +34,12 @@ func (l *Limits) addFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&l.Entries, "max-entries", defaultEntries, "refuse a matrix of more than `N` entries")
 	flags.IntVar(&l.Digits, "max-input-digits", defaultDigits, "refuse a number of more than `N` digits")
 	flags.IntVar(&l.Exponent, "max-exponent", defaultExponent, "refuse a number whose exponent is beyond ±`N`")
-	flags.Float64Var(&l.MemoryGB, "max-memory", 0, "refuse work that needs more than `GB` gigabytes (default: the free memory)")
+	flags.Float64Var((*float64)(&l.Memory), "max-memory", 0,
+		"refuse work that needs more than `GB` gigabytes (default: the free memory)")
 }
 
 func (l Limits) check() error {
-	if l.Entries < 0 || l.Digits < 0 || l.Exponent < 0 || !(l.MemoryGB >= 0) {
+	if l.Entries < 0 || l.Digits < 0 || l.Exponent < 0 || !(l.Memory >= 0) {
 		return errors.New("--max-entries, --max-input-digits, --max-exponent and --max-memory must be positive")
 	}
 	return nil
@@ -47,23 +50,6 @@ func (l Limits) withDefaults() Limits {
 	l.Digits = min(cmp.Or(l.Digits, defaultDigits), ceiling)
 	l.Exponent = min(cmp.Or(l.Exponent, defaultExponent), ceiling)
 	return l
-}
-
-// CheckMemory refuses work that needs more bytes than --max-memory allows or, without it, than are
-// free. The message begins with what, such as "the audit of a 9000×9000 matrix".
-func (l Limits) CheckMemory(what string, bytes float64) error {
-	allowed, source := l.MemoryGB*1e9, "the limit of"
-	if allowed == 0 {
-		if bytes < 1<<24 {
-			return nil
-		}
-		allowed, source = freeMemory(), "the limit set by the free memory,"
-	}
-	if bytes <= allowed {
-		return nil
-	}
-	return fmt.Errorf("%s needs about %.3g GB of memory, past %s %.3g GB; use a smaller input, or raise the limit with --max-memory GB",
-		what, bytes/1e9, source, allowed/1e9)
 }
 
 // checkShape refuses a declared shape that is past the limits, and returns its number of entries.
@@ -80,7 +66,7 @@ func (l Limits) checkShape(shape ...int) (int, error) {
 	for _, n := range shape {
 		count *= n
 	}
-	return count, l.CheckMemory("a "+shapeText(shape)+" matrix", 8*float64(count))
+	return count, l.Memory.Check("a "+shapeText(shape)+" matrix", 8*float64(count))
 }
 
 func (l Limits) tooManyEntries() error {

@@ -139,7 +139,8 @@ func (l *lineReader) read() (line, bool) {
 			}
 			break
 		}
-		if l.number++; l.number-l.SkipRows > 2*l.Limits.Entries+1<<20 {
+		l.number++
+		if l.number-l.SkipRows-l.rowsKept > 2*l.Limits.Entries+1<<20 { // rows that were handed on in blocks do not count
 			l.err = l.Limits.tooManyEntries()
 			break
 		}
@@ -175,7 +176,7 @@ func (l *lineReader) readRaw() ([]byte, error) {
 			return nil, fmt.Errorf("line %d is longer than the limit of %d bytes; raise it with --max-entries", l.number+1, longest)
 		}
 		if text, err = l.in.ReadSlice('\n'); len(l.long)+len(text) > cap(l.long) {
-			if err := l.Limits.CheckMemory(fmt.Sprint("line ", l.number+1), 20*float64(len(l.long))); err != nil {
+			if err := l.Limits.Memory.Check(fmt.Sprint("line ", l.number+1), 20*float64(len(l.long))); err != nil {
 				return nil, err
 			}
 		}

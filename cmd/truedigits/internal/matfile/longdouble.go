@@ -58,7 +58,8 @@ func (r *reader) longDoubleLayout(data []byte, e element) (func([]byte) longDoub
 		r.note("IEEE binary128 layout")
 		return binary128, nil
 	}
-	return nil, errors.New("the long doubles are far outside the range of float64, or in an unknown layout; on the machine that wrote them run: numpy.savetxt('data.txt', x, fmt='%s')")
+	return nil, errors.New("the long doubles are far outside the range of float64, or in an unknown layout; " +
+		fromLongDoubles)
 }
 
 func (r *reader) readLongDoubles(p payload, e element, count int) (entries, error) {
@@ -109,7 +110,7 @@ func (r *reader) fromLongDouble(x longDouble) (number, error) {
 	case value == 0:
 		r.warnUnderflow(f.Text('g', 6))
 	}
-	if !r.Exact {
+	if !r.Exact && !r.KeepLong {
 		r.warn("long doubles were rounded to float64; --exact-input keeps them")
 		return number{value: value}, nil
 	}

@@ -66,8 +66,6 @@ func (r *reader) mat4Member(h mat4Header, data *io.SectionReader) *member {
 	m := &member{name: h.name, shape: []int{h.rows, h.cols}, stored: h.element.String()}
 	if h.text {
 		m.unusable = notNumeric("text")
-	} else if h.complex || h.sparse && h.cols == 4 {
-		m.unusable = errMATComplex
 	}
 	m.load = func() (*grid, error) {
 		count, err := r.Limits.checkShape(h.rows, h.cols)
@@ -75,22 +73,38 @@ func (r *reader) mat4Member(h mat4Header, data *io.SectionReader) *member {
 			return nil, err
 		}
 		g := &grid{rows: h.rows, cols: h.cols, dtype: h.dtype()}
-		if g.entries, err = r.readElements(payload{data, data.Size(), true}, h.element, count); err != nil {
+		p := payload{io.NewSectionReader(data, 0, data.Size()), data.Size(), true}
+		g.entries, err = r.readElements(p, h.element, count)
+		if err == nil && h.complex {
+			g.imag, err = r.readElements(p, h.element, count)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if !h.sparse {
 			return g, r.fromColumns(g)
 		}
-		// The columns are row, column and value; the last row gives the size.
-		if h.cols != 3 || h.rows == 0 {
-			return nil, errSparseIndices
+		if g, err = r.mat4Sparse(g); err == nil {
+			m.shape = []int{g.rows, g.cols}
 		}
-		n, places := h.rows-1, asIndices(g.values[:2*h.rows])
-		is, js := places[:h.rows], places[h.rows:]
-		if m.shape = []int{is[n], js[n]}; min(is[n], js[n]) < 0 {
-			return nil, errSparseIndices
-		}
-		return r.expandTriplets(entries{values: g.values[2*h.rows:][:n]}, is[:n], js[:n], 1, is[n], js[n], Float64)
+		return g, err
 	}
 	return m
+}
+
+// mat4Sparse reads a list that is stored column by column: rows, columns, real parts and perhaps imaginary parts.
+// Its last line gives the size.
+func (r *reader) mat4Sparse(list *grid) (*grid, error) {
+	if list.cols != 3 && list.cols != 4 || list.rows == 0 {
+		return nil, errSparseIndices
+	}
+	n := list.rows - 1
+	column := func(j int) []float64 { return list.values[j*list.rows:][:list.rows] }
+	is, js := asIndices(column(0), 1), asIndices(column(1), 1)
+	g := &grid{rows: is[n] + 1, cols: js[n] + 1, dtype: Float64}
+	g.values = column(2)[:n]
+	if list.cols == 4 {
+		g.imag.values = column(3)[:n]
+	}
+	return r.sparseGrid(g, places{is[:n], js[:n]})
 }

@@ -42,12 +42,10 @@ var (
 		11: matTypes[4], 12: matTypes[5], 13: matTypes[6], 14: matTypes[12], 15: matTypes[13],
 	}
 	matOtherClasses = map[uint32]string{1: "a cell array", classStruct: "an empty struct or an array of structs", 4: "text"}
-
-	errMATComplex = errors.New("complex numbers are not supported; in MATLAB, B = [real(A) -imag(A); imag(A) real(A)]; save('real.mat', 'B') saves a real matrix with the same singular values, each twice")
 )
 
 func notNumeric(what string) error {
-	return fmt.Errorf("it is %s, not a numeric matrix; convert it in MATLAB (cell2mat, table2array or double) and save it with: save('data.mat', 'A', '-v7')", what)
+	return fmt.Errorf("it is %s, not a numeric matrix; %s", what, fromMATCells)
 }
 
 // mat5Order returns the byte order that the header of a version 5 file states, or nil.
@@ -239,7 +237,7 @@ func (l *matList) add(s *matStream, name string, nesting int) (int64, error) {
 	case h.class() == classStruct && slices.Equal(h.shape, []int{1, 1}) && nesting < mostNesting:
 		return h.end, l.addFields(s, name, nesting)
 	}
-	l.members = append(l.members, matMember(name, h, l.open, s.at))
+	l.members = append(l.members, s.matMember(name, h, l.open, s.at))
 	return h.end, nil
 }
 

@@ -3,12 +3,11 @@ package matfile
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 )
 
 // matMember describes the variable whose numbers begin at the offset start of the stream that open gives.
-func matMember(name string, h matHeader, open func() (*matStream, error), start int64) *member {
+func (r *reader) matMember(name string, h matHeader, open func() (*matStream, error), start int64) *member {
 	class, isNumeric := matClasses[h.class()]
 	if h.flags&flagLogical != 0 {
 		class = element{kind: 'b', size: 1}
@@ -17,12 +16,19 @@ func matMember(name string, h matHeader, open func() (*matStream, error), start 
 	switch {
 	case !isNumeric:
 		m.unusable = notNumeric(cmp.Or(matOtherClasses[h.class()], "an object, such as a table"))
-	case h.flags&flagComplex != 0:
-		m.unusable = errMATComplex
+	case h.class() == classSparse && len(h.shape) != 2:
+		m.unusable = errSparseIndices
 	case len(h.shape) > 2:
-		m.unusable = fmt.Errorf("the array is %d-D (%s), not a matrix; in MATLAB run: B = reshape(A, size(A, 1), []); save('data.mat', 'B')", len(h.shape), shapeText(h.shape))
+		m.unusable = r.checkAxes(h.shape, fromMATManyAxes)
 	case h.class() == classSparse:
 		m.stored = "sparse " + m.stored
+	}
+	if h.flags&flagComplex != 0 {
+		m.stored = "complex " + m.stored
+	}
+	if len(h.shape) == 3 && m.unusable == nil {
+		m.shape = []int{h.shape[2], h.shape[0], h.shape[1]}
+		m.stored += ", a matrix for each page (:, :, k)"
 	}
 	m.load = func() (*grid, error) {
 		s, err := open()
@@ -32,7 +38,7 @@ func matMember(name string, h matHeader, open func() (*matStream, error), start 
 		if err != nil {
 			return nil, damaged("MAT-file", err)
 		}
-		g, err := s.matrix(h, class.dtype())
+		g, err := s.matrix(h, m.shape, class.dtype())
 		if err == nil && s.compressed { // the checksum comes last
 			_, err = io.Copy(io.Discard, cancellable{s.ctx, s})
 			err = damaged("MAT-file", err)
@@ -42,51 +48,99 @@ func matMember(name string, h matHeader, open func() (*matStream, error), start 
 	return m
 }
 
-func (s *matStream) matrix(h matHeader, dtype DType) (*grid, error) {
-	count, err := s.Limits.checkShape(h.shape...)
-	if err != nil {
-		return nil, err
-	}
+func (s *matStream) matrix(h matHeader, shape []int, dtype DType) (*grid, error) {
 	if h.class() == classSparse {
 		return s.sparse(h, dtype)
 	}
-	g := &grid{rows: h.shape[0], cols: h.shape[1], dtype: dtype}
-	if g.entries, err = s.numbers(h, count, false); err != nil {
+	count, err := s.Limits.checkShape(shape...)
+	if err != nil {
+		return nil, err
+	}
+	g := newGrid(shape, dtype)
+	if g.parts, err = s.parts(h, count); err != nil {
 		return nil, err
 	}
 	return g, s.fromColumns(g)
 }
 
-func (s *matStream) sparse(h matHeader, dtype DType) (*grid, error) {
-	rows, err := s.numbers(h, -1, false)
-	if err != nil {
-		return nil, err
+// parts reads the real parts and, if the variable has them, the imaginary parts.
+func (s *matStream) parts(h matHeader, count int) (p parts, err error) {
+	p.entries, err = s.numbers(h, count)
+	if err == nil && h.flags&flagComplex != 0 {
+		p.imag, err = s.numbers(h, len(p.values))
 	}
-	starts, err := s.numbers(h, h.shape[1]+1, false)
-	if err != nil {
-		return nil, err
-	}
-	c := compressed{indices: asIndices(rows.values), starts: asIndices(starts.values), byColumn: true}
-	if c.entries, err = s.numbers(h, -1, h.flags&flagLogical != 0); err != nil {
-		return nil, err
-	}
-	return s.expand(c, h.shape[0], h.shape[1], dtype)
+	return p, err
 }
 
-// numbers reads an element of the variable h that has count numbers, or any number if count is -1.
-// MATLAB stores the values of a logical sparse matrix as bytes, but tags them as doubles.
-func (s *matStream) numbers(h matHeader, count int, logicalSparse bool) (entries, error) {
-	kind, length, err := s.tag()
-	if err != nil {
-		return entries{}, damaged("MAT-file", err)
+func (s *matStream) sparse(h matHeader, dtype DType) (*grid, error) {
+	g := newGrid(h.shape, dtype)
+	if err := s.checkSparseShape(g.rows, g.cols); err != nil {
+		return nil, err
 	}
-	e, known := matTypes[kind]
-	if e.order = s.order; logicalSparse && e.kind == 'f' {
+	rows, err := s.numbers(h, anyCount)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.numbers(h, g.cols+1)
+	if err != nil {
+		return nil, err
+	}
+	starts := asIndices(stored.values, 0)
+	if h.flags&flagLogical != 0 {
+		g.entries, err = s.truths(h, starts[g.cols], len(rows.values))
+	} else {
+		g.parts, err = s.parts(h, anyCount)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.compressedGrid(g, starts, asIndices(rows.values, 0), true)
+}
+
+// anyCount stands for a number of entries that is not known in advance.
+const anyCount = -1
+
+// truths reads the entries of a logical sparse matrix, which has so many, and room for so many.
+// MATLAB stores them as bytes but tags them as doubles, while others store doubles: their length tells.
+func (s *matStream) truths(h matHeader, count, room int) (entries, error) {
+	e, length, err := s.numbersTag(h)
+	if err != nil {
+		return entries{}, err
+	}
+	if length == int64(room) || length < int64(count)*int64(e.size) {
 		e.kind, e.size = 'b', 1
 	}
-	if !known || s.at+length > h.end || count >= 0 && length != int64(count)*int64(e.size) {
-		return entries{}, damaged("MAT-file", errors.New("the data do not have the size or type that the header declares"))
+	return s.numbersAfterTag(e, length)
+}
+
+// numbers reads an element of the variable h that has count numbers.
+func (s *matStream) numbers(h matHeader, count int) (entries, error) {
+	e, length, err := s.numbersTag(h)
+	if err != nil {
+		return entries{}, err
 	}
+	if count != anyCount && length != int64(count)*int64(e.size) {
+		return entries{}, errMATSize
+	}
+	return s.numbersAfterTag(e, length)
+}
+
+var errMATSize = damaged("MAT-file", errors.New("the data do not have the size or type that the header declares"))
+
+func (s *matStream) numbersTag(h matHeader) (e element, length int64, err error) {
+	kind, length, err := s.tag()
+	if err != nil {
+		return e, 0, damaged("MAT-file", err)
+	}
+	e, known := matTypes[kind]
+	if !known || s.at+length > h.end {
+		return e, 0, errMATSize
+	}
+	e.order = s.order
+	return e, length, nil
+}
+
+func (s *matStream) numbersAfterTag(e element, length int64) (entries, error) {
 	if length/int64(e.size) > int64(s.Limits.Entries) {
 		return entries{}, s.Limits.tooManyEntries()
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,14 +13,13 @@ import (
 // marketReader reads Matrix Market.
 type marketReader struct {
 	*lineReader
-	coordinate, pattern bool
-	symmetry            string // "general", "symmetric" or "skew-symmetric"
-	dtype               DType
-	rows, cols, count   int // as declared; count is of the stored entries
-	sizeLine            int
-	stored              entries
-	places              []int // of the stored entries of a coordinate file: row × cols + column
-	words               [][]byte
+	*grid                        // with the entries as they are stored
+	coordinate, pattern, complex bool
+	symmetry                     string // "general", "symmetric", "skew-symmetric" or "hermitian"
+	count                        int    // of the stored entries, as declared
+	sizeLine                     int
+	listed                       places // of the stored entries
+	fields                       [][]byte
 }
 
 func isMarketBanner(text []byte) bool {
@@ -28,20 +28,24 @@ func isMarketBanner(text []byte) bool {
 }
 
 func (l *lineReader) readMarket() (*grid, error) {
-	m := &marketReader{lineReader: l, dtype: Text}
+	m := &marketReader{lineReader: l, grid: &grid{dtype: Text}}
 	for _, step := range []func() error{m.readBanner, m.readSize, m.readEntries} {
 		if err := step(); err != nil {
 			return nil, cmp.Or(l.err, err)
 		}
 	}
-	if m.coordinate {
-		return m.scatter()
+	switch {
+	case m.symmetry == "general" && m.coordinate:
+		return m.sparseGrid(m.grid, m.listed)
+	case m.symmetry == "general":
+		return m.grid, m.fromColumns(m.grid)
+	case !m.coordinate:
+		return m.grid, m.unfoldTriangle()
 	}
-	if m.symmetry == "general" {
-		g := &grid{entries: m.stored, rows: m.rows, cols: m.cols, dtype: m.dtype}
-		return g, m.fromColumns(g)
+	if err := m.mirrorListed(); err != nil {
+		return nil, err
 	}
-	return m.unfoldTriangle()
+	return m.sparseGrid(m.grid, m.listed)
 }
 
 func (m *marketReader) readBanner() error {
@@ -62,24 +66,24 @@ func (m *marketReader) readBanner() error {
 	m.coordinate, m.pattern, m.symmetry = words[2] == "coordinate", words[3] == "pattern", words[4]
 	switch field := words[3]; {
 	case field == "complex":
-		return first.errorf("complex matrices are not supported; with x = scipy.io.mmread(FILE), scipy.io.mmwrite('real.mtx', scipy.sparse.bmat([[x.real, -x.imag], [x.imag, x.real]])) writes a real one with the same singular values, each twice")
+		m.complex = true
 	case field == "integer", field == "unsigned-integer", m.pattern && m.coordinate:
 		m.dtype = Integer
 	case field != "real" && field != "double":
-		return first.errorf("the field %s is not valid here; it must be real, integer or, for coordinate, pattern", quote(field))
+		return first.errorf("the field %s is not valid here; it must be real, complex, integer or, for coordinate, pattern",
+			quote(field))
 	}
 	switch m.symmetry {
-	case "general", "symmetric", "skew-symmetric":
-	case "hermitian":
-		m.symmetry = "symmetric"
+	case "general", "symmetric", "skew-symmetric", "hermitian":
 	default:
-		return first.errorf("the symmetry %s is unknown; it must be general, symmetric or skew-symmetric", quote(m.symmetry))
+		return first.errorf("the symmetry %s is unknown; it must be general, symmetric, skew-symmetric or hermitian",
+			quote(m.symmetry))
 	}
 	m.noteFormat("Matrix Market %s", strings.Join(words[2:5], " "))
 	return nil
 }
 
-// nextWords splits the next line that holds more than a comment into m.words.
+// nextWords splits the next line that holds more than a comment into m.fields.
 func (m *marketReader) nextWords() (line, bool) {
 	for {
 		next, ok := m.next()
@@ -90,7 +94,7 @@ func (m *marketReader) nextWords() (line, bool) {
 		if len(text) < len(next.text) && len(text) > 0 && !isBlank(text[len(text)-1]) || isMarketBanner(next.text) {
 			text = next.text // a percentage or a second matrix, to be refused
 		}
-		if m.words = appendWords(m.words[:0], text); len(m.words) > 0 && m.words[0][0] != '#' {
+		if m.fields = appendWords(m.fields[:0], text); len(m.fields) > 0 && m.fields[0][0] != '#' {
 			return next, true
 		}
 	}
@@ -107,15 +111,18 @@ func (m *marketReader) readSize() error {
 	}
 	for i, field := range fields {
 		var err error
-		if len(m.words) == len(fields) {
-			*field, err = strconv.Atoi(string(m.words[i]))
+		if len(m.fields) == len(fields) {
+			*field, err = strconv.Atoi(string(m.fields[i]))
 		}
-		if len(m.words) != len(fields) || *field < 0 || errors.Is(err, strconv.ErrSyntax) {
+		if len(m.fields) != len(fields) || *field < 0 || errors.Is(err, strconv.ErrSyntax) {
 			return at.errorf("%s is not a size; write %s, and begin comments with %%", quote(at.text), form)
 		}
 	}
 	m.sizeLine = at.number
-	all, err := m.Limits.checkShape(m.rows, m.cols)
+	err := m.checkSparseShape(m.rows, m.cols)
+	if err == nil && !m.coordinate {
+		m.count, err = m.Limits.checkShape(m.rows, m.cols)
+	}
 	switch {
 	case err != nil:
 		return at.errorf("%w", err)
@@ -123,8 +130,10 @@ func (m *marketReader) readSize() error {
 		return at.errorf("a %s matrix must be square, not %d×%d; correct the size, or write general in the banner", m.symmetry, m.rows, m.cols)
 	case m.count > m.Limits.Entries:
 		return at.errorf("%w", m.Limits.tooManyEntries())
-	case !m.coordinate:
-		m.count = map[string]int{"general": all, "symmetric": (all + m.rows) / 2, "skew-symmetric": (all - m.rows) / 2}[m.symmetry]
+	case !m.coordinate && m.symmetry == "skew-symmetric":
+		m.count = (m.count - m.rows) / 2
+	case !m.coordinate && m.symmetry != "general":
+		m.count = (m.count + m.rows) / 2
 	}
 	if size := m.src.size; size != unknownSize && int64(m.count) > size/2 {
 		return at.errorf("the file is truncated: its %d bytes cannot hold the %d entries declared here; copy it again, or correct the size", size, m.count)
@@ -138,112 +147,131 @@ func (m *marketReader) readEntries() error {
 		if !ok {
 			break
 		}
-		values := m.words
+		values := m.fields
 		if m.coordinate {
 			if err := m.readPlace(); err != nil {
 				return at.errorf("%w", err)
 			}
-			if values = m.words[2:]; m.pattern {
+			if values = m.fields[2:]; m.pattern {
 				values = append(values, []byte("1"))
 			}
-		} else if len(values) > 1 && m.rows > 1 && m.cols > 1 {
+		} else if len(values) > m.valuesPerEntry() && m.rows > 1 && m.cols > 1 {
 			m.warn("line %d has several values: they are read column by column, as Matrix Market stores them", at.number)
 		}
-		for _, word := range values {
-			if err := m.readValue(word); err != nil {
+		for entry := range slices.Chunk(values, m.valuesPerEntry()) {
+			if err := m.readEntry(entry); err != nil {
 				return at.errorf("%w", err)
 			}
 		}
 	}
-	if m.err == nil && len(m.stored.values) < m.count {
+	if m.err == nil && len(m.values) < m.count {
 		return fmt.Errorf("the file is truncated: line %d declares %s, but it ends after %d; copy it again, or correct that line",
-			m.sizeLine, counted(m.count, "entry"), len(m.stored.values))
+			m.sizeLine, counted(m.count, "entry"), len(m.values))
 	}
 	return m.err
 }
 
-func (m *marketReader) readValue(word []byte) error {
-	have := len(m.stored.values)
+func (m *marketReader) valuesPerEntry() int {
+	if m.complex {
+		return 2
+	}
+	return 1
+}
+
+func (m *marketReader) readEntry(words [][]byte) error {
+	have := len(m.values)
 	if have == m.count {
-		return fmt.Errorf("there are more entries than the %d that line %d declares; correct that line, or the symmetry in the banner", m.count, m.sizeLine)
+		return fmt.Errorf("there are more entries than the %d that line %d declares; "+
+			"correct that line, or the symmetry in the banner", m.count, m.sizeLine)
 	}
-	x, err := m.numbers.entry(word)
-	if err != nil {
-		return withRemedy(err, "correct it")
+	if len(words) < m.valuesPerEntry() {
+		return errors.New("a complex entry needs a real and an imaginary part; correct it, or write real in the banner")
 	}
-	if err := m.reserve(&m.stored, 1, min(m.count, 4*have+1024)); err != nil {
-		return err
+	for i, plane := range []*entries{&m.entries, &m.imag}[:len(words)] {
+		x, err := m.numbers.entry(words[i])
+		if err != nil {
+			return withRemedy(err, "correct it")
+		}
+		if err := m.reserve(plane, 1, min(m.count, 4*have+1024)); err != nil {
+			return err
+		}
+		plane.add(x)
 	}
-	m.stored.add(x)
 	return nil
 }
 
 func (m *marketReader) readPlace() error {
-	if m.pattern && len(m.words) != 2 {
-		return fmt.Errorf("it has %s, but a pattern entry is ROW COLUMN; correct it, or write real in the banner", counted(len(m.words), "field"))
+	if m.pattern && len(m.fields) != 2 {
+		return fmt.Errorf("it has %s, but a pattern entry is ROW COLUMN; correct it, or write real in the banner", counted(len(m.fields), "field"))
 	}
-	if !m.pattern && len(m.words) != 3 {
-		return fmt.Errorf("it has %s, but an entry is ROW COLUMN VALUE; correct it", counted(len(m.words), "field"))
+	if m.complex && len(m.fields) != 4 {
+		return fmt.Errorf("it has %s, but an entry is ROW COLUMN REAL IMAGINARY; correct it", counted(len(m.fields), "field"))
 	}
-	i, rowErr := strconv.Atoi(string(m.words[0]))
-	j, colErr := strconv.Atoi(string(m.words[1]))
+	if !m.pattern && !m.complex && len(m.fields) != 3 {
+		return fmt.Errorf("it has %s, but an entry is ROW COLUMN VALUE; correct it", counted(len(m.fields), "field"))
+	}
+	i, rowErr := strconv.Atoi(string(m.fields[0]))
+	j, colErr := strconv.Atoi(string(m.fields[1]))
 	if rowErr != nil || colErr != nil || i < 1 || i > m.rows || j < 1 || j > m.cols {
-		return fmt.Errorf("row %s, column %s is outside the %d×%d matrix; indices are whole numbers from 1", shorten(string(m.words[0])), shorten(string(m.words[1])), m.rows, m.cols)
+		return fmt.Errorf("row %s, column %s is outside the %d×%d matrix; indices are whole numbers from 1", shorten(string(m.fields[0])), shorten(string(m.fields[1])), m.rows, m.cols)
 	}
-	m.places = append(m.places, (i-1)*m.cols+j-1)
+	m.listed.add(i-1, j-1)
 	return nil
 }
 
-// place adds x at row i and column j, and its mirror image if the matrix has one.
-func (m *marketReader) place(g *grid, i, j int, x number) {
-	m.accumulate(g, i, j, x)
+// mirror turns entry k of p into its image across the diagonal.
+func (m *marketReader) mirror(p *parts, k int) {
 	if m.symmetry == "skew-symmetric" {
-		x = x.negated()
+		p.set(k, p.at(k).negated())
 	}
-	if m.symmetry != "general" && i != j {
-		m.accumulate(g, j, i, x)
+	if m.symmetry != "symmetric" && p.imag.values != nil {
+		p.imag.set(k, p.imag.at(k).negated())
 	}
 }
 
-func (m *marketReader) scatter() (*grid, error) {
-	g, err := m.zeros(m.rows, m.cols, m.dtype)
-	if err != nil {
-		return nil, err
-	}
-	seen := make([]byte, len(g.values)/8+1)
-	has := func(place int) bool { return seen[place/8]>>(place%8)&1 == 1 }
-	for k, place := range m.places {
-		i, j, x := place/m.cols, place%m.cols, m.stored.at(k)
-		switch {
-		case k%4096 == 0 && m.ctx.Err() != nil:
-			return nil, m.ctx.Err()
-		case m.symmetry == "skew-symmetric" && i == j && x != number{}:
-			return nil, fmt.Errorf("row %d, column %[1]d: a skew-symmetric matrix has zeros on its diagonal; remove the entry, or write general in the banner", i+1)
-		case m.symmetry != "general" && i != j && has(j*m.cols+i):
-			return nil, fmt.Errorf("row %d, column %d is given on both sides of the diagonal, but a %s file stores one triangle; write general in the banner", i+1, j+1, m.symmetry)
-		case has(place):
-			m.warn("some places are given more than once, first row %d, column %d: their entries were added, as SciPy and MATLAB do", i+1, j+1)
+// mirrorListed adds the image of each entry off the diagonal. The entries may lie on either side of it.
+func (m *marketReader) mirrorListed() error {
+	above := map[[2]int]bool{}
+	for k, i := range m.listed.rows {
+		if j := m.listed.cols[k]; i < j {
+			above[[2]int{i, j}] = true
 		}
-		seen[place/8] |= 1 << (place % 8)
-		m.place(g, i, j, x)
 	}
-	return g, nil
+	for k := range m.count {
+		i, j := m.listed.rows[k], m.listed.cols[k]
+		switch {
+		case i == j && m.symmetry == "skew-symmetric" && (m.values[k] != 0 || m.complex && m.imag.values[k] != 0):
+			return fmt.Errorf("row %d, column %[1]d: a skew-symmetric matrix has zeros on its diagonal; "+
+				"remove the entry, or write general in the banner", i+1)
+		case i > j && above[[2]int{j, i}]:
+			return fmt.Errorf("row %d, column %d is given on both sides of the diagonal, but a %s file stores one triangle; "+
+				"write general in the banner", i+1, j+1, m.symmetry)
+		case i != j:
+			for _, plane := range m.planes() {
+				plane.add(plane.at(k))
+			}
+			m.mirror(&m.parts, len(m.values)-1)
+			m.listed.add(j, i)
+		}
+	}
+	return nil
 }
 
 // unfoldTriangle builds the matrix from its lower triangle, stored column by column.
-func (m *marketReader) unfoldTriangle() (*grid, error) {
-	g, err := m.zeros(m.rows, m.cols, m.dtype)
-	if err != nil {
-		return nil, err
-	}
-	k := 0
+func (m *marketReader) unfoldTriangle() error {
+	full, k := m.grid.blank(m.rows*m.cols), 0
 	for j := 0; j < m.cols && m.ctx.Err() == nil; j++ {
-		for i := j; i < m.rows; i++ {
-			if i > j || m.symmetry == "symmetric" {
-				m.place(g, i, j, m.stored.at(k))
-				k++
-			}
+		if m.symmetry != "skew-symmetric" {
+			full.copyEntry(j*m.cols+j, &m.parts, k)
+			k++
+		}
+		for i := j + 1; i < m.rows; i++ {
+			full.copyEntry(i*m.cols+j, &m.parts, k)
+			full.copyEntry(j*m.cols+i, &m.parts, k)
+			m.mirror(&full, j*m.cols+i)
+			k++
 		}
 	}
-	return g, m.ctx.Err()
+	m.parts = full
+	return m.ctx.Err()
 }

@@ -83,24 +83,32 @@ func (h *npyHeader) parse(text string) error {
 
 func (h npyHeader) holdsStrings() bool { return (h.kind == 'U' || h.kind == 'S') && h.size > 0 }
 
-// unusable says why the array is not a real matrix, or returns nil.
-func (h npyHeader) unusable() error {
-	switch sizes := map[byte][]int{'f': {2, 4, 8, 12, 16}, 'i': {1, 2, 4, 8}, 'u': {1, 2, 4, 8}, 'b': {1}}; {
-	case h.kind == 'c':
-		return errors.New("complex numbers are not supported; numpy.save('real.npy', numpy.block([[x.real, -x.imag], [x.imag, x.real]])) saves a real matrix with the same singular values, each twice")
+// npySizes has the sizes in bytes of each kind of number.
+var npySizes = map[byte][]int{
+	'f': {2, 4, 8, 12, 16}, 'c': {8, 16, 24, 32}, 'i': {1, 2, 4, 8}, 'u': {1, 2, 4, 8}, 'b': {1}, bfloat: {2},
+}
+
+// npyUnusable says why the array cannot be read as numbers, or returns nil.
+func (r *reader) npyUnusable(h npyHeader) error {
+	switch {
 	case h.kind == 0:
-		return errors.New("a structured array is not supported; convert it with: numpy.save('data.npy', numpy.lib.recfunctions.structured_to_unstructured(x))")
-	case !slices.Contains(sizes[h.kind], h.size):
+		return errors.New(fromRecordArray)
+	case !slices.Contains(npySizes[h.kind], h.size):
 		what := map[byte]string{'O': "Python objects", 'U': "strings", 'S': "strings", 'M': "dates", 'm': "durations"}[h.kind]
 		if what == "" {
 			what = fmt.Sprintf("the type %c%d", h.kind, h.size)
 		}
-		return fmt.Errorf("the array holds %s, not numbers; convert it with: numpy.save('data.npy', x.astype(float))", what)
-	case len(h.shape) > 2:
-		return fmt.Errorf("the array is %d-D (%s), not a matrix; make it one row for each sample with: numpy.save('data.npy', x.reshape(len(x), -1))",
-			len(h.shape), shapeText(h.shape))
+		return fmt.Errorf("the array holds %s, not numbers; %s", what, fromOtherType)
 	}
-	return nil
+	return r.checkAxes(h.shape, fromManyAxes)
+}
+
+// checkAxes refuses an array that is neither a matrix nor, where that is allowed, a batch of them.
+func (r *reader) checkAxes(shape []int, remedy string) error {
+	if len(shape) <= 2 || len(shape) == 3 && r.AllowBatch {
+		return nil
+	}
+	return fmt.Errorf("the array is %d-D (%s), not a matrix; %s", len(shape), shapeText(shape), remedy)
 }
 
 func (r *reader) readNPY() (*grid, error) {
@@ -108,27 +116,33 @@ func (r *reader) readNPY() (*grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := h.unusable(); err != nil {
+	if err := r.npyUnusable(h); err != nil {
 		return nil, err
 	}
 	r.note("NumPy .npy, %v", h.element)
+	if r.streamsNPY(h) {
+		return r.streamNPY(h)
+	}
 	return r.readNPYData(h, r.afterHeader(h.bytes))
 }
 
-// readNPYData reads what follows the header of a real matrix, or of a list of strings.
+// readNPYData reads what follows the header of an array of numbers, or of a list of strings.
 func (r *reader) readNPYData(h npyHeader, p payload) (*grid, error) {
 	count, err := r.Limits.checkShape(h.shape...)
 	if err != nil {
 		return nil, err
 	}
-	g := &grid{rows: count, cols: 1, dtype: h.dtype(), oneD: len(h.shape) < 2}
-	if len(h.shape) == 2 {
-		g.rows, g.cols = h.shape[0], h.shape[1]
-	}
-	if h.holdsStrings() {
+	g := newGrid(h.shape, h.dtype())
+	switch {
+	case h.holdsStrings():
 		g.words, err = r.readNPYStrings(h, p, count)
-	} else if g.entries, err = r.readElements(p, h.element, count); err == nil && h.fortran {
-		err = r.fromColumns(g)
+	case h.fortran && len(h.shape) == 2:
+		err = r.readByColumns(p, h.element, g)
+	default:
+		g.parts, err = r.readParts(p, h.element, count)
+		if err == nil && h.fortran && len(h.shape) == 3 {
+			err = r.reorder(g, strides{matrix: 1, row: g.batch, col: g.rows})
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ func foreignZipMember(name string) error {
 	case name == "content.xml":
 		return errors.New("an OpenDocument spreadsheet (ods) is not supported; save it as CSV, or " + fromExcel)
 	case strings.HasSuffix(name, "/data.pkl"):
-		return errors.New("a PyTorch file is not supported; save the tensor with: numpy.save('data.npy', x.detach().cpu().numpy())")
+		return errors.New(fromPyTorch)
 	}
 	return nil
 }
@@ -60,7 +60,7 @@ func (r *reader) npzMember(name string, f *zip.File, archiveSize int64) *member 
 	if err != nil {
 		return &member{name: name, unusable: err}
 	}
-	m := &member{name: name, shape: h.shape, stored: h.element.String(), unusable: h.unusable(), labels: h.holdsStrings()}
+	m := &member{name: name, shape: h.shape, stored: h.element.String(), unusable: r.npyUnusable(h), labels: h.holdsStrings()}
 	m.load = func() (*grid, error) {
 		data, _, err := open()
 		if err != nil {

@@ -17,7 +17,7 @@ type numberParser struct {
 	markOpen    bool // nothing has settled the mark yet
 	grouping    bool // thousands separators are allowed
 	spaceGroups bool // a plain space may be one, since it cannot be a stray delimiter
-	mostDigits  int
+	printed     Printed
 }
 
 // decimal is what one pass over a plain decimal number finds.
@@ -81,7 +81,7 @@ func scanExponent(s []byte) (exponent int, ok bool) {
 // parse returns the number in a cell, which may be NaN or infinite if it is spelled so.
 func (p *numberParser) parse(cell []byte) (number, error) {
 	if len(cell) == 1 && cell[0]-'0' <= 9 { // indicators and counts have the most cells for their bytes
-		p.mostDigits = max(p.mostDigits, 1)
+		p.printed.include(1, 0)
 		return number{value: float64(cell[0] - '0')}, nil
 	}
 	if d, ok := scanDecimal(cell, p.mark); ok {
@@ -91,25 +91,57 @@ func (p *numberParser) parse(cell []byte) (number, error) {
 	return p.parseSpelling(cell)
 }
 
-// finite is parse, but refuses NaN and ±Inf unless they are allowed.
+// finite is parse, but refuses NaN and ±Inf unless they are allowed. Where NaN is, a gap is one.
 func (p *numberParser) finite(cell []byte) (number, error) {
 	x, err := p.parse(cell)
-	if err == nil && !x.finite() && !p.AllowNonFinite {
+	switch {
+	case err != nil && (p.DropMissing || p.AllowNonFinite) && isGap(cell):
+		return number{value: math.NaN()}, nil
+	case err == nil && !x.finite() && p.refuses(x.value):
 		err = notFinite(x.value)
 	}
 	return x, err
 }
 
-// entry is finite for the formats that drop columns after reading, where selectColumns has the last word.
+func (p *Printed) include(digits, places int) {
+	p.Digits = max(p.Digits, digits)
+	p.Places = max(p.Places, places)
+}
+
+// includeExact is include for a number that lost nothing in being written, as a fraction or in hexadecimal.
+func (p *Printed) includeExact() {
+	const float64Digits, float64Places = 17, 324
+	p.include(float64Digits, float64Places)
+}
+
+// hasLongNumber says whether a line has a number with more digits than the 19 of numpy.savetxt.
+func hasLongNumber(l line) bool {
+	digits := 0
+	for _, b := range l.text {
+		switch {
+		case b == '.' || b == '0' && digits == 0:
+		case b-'0' <= 9:
+			digits++
+		default:
+			digits = 0
+		}
+		if digits > 19 {
+			return true
+		}
+	}
+	return false
+}
+
+// entry is finite for the formats that drop columns after reading, where checkEntries has the last word.
 func (p *numberParser) entry(cell []byte) (number, error) {
-	if len(p.Drop) > 0 {
+	if len(p.Drop)+len(p.Keep) > 0 && !p.DropMissing {
 		return p.parse(cell)
 	}
 	return p.finite(cell)
 }
 
 func (p *numberParser) fromDecimal(text []byte, d decimal) (number, error) {
-	p.mostDigits = max(p.mostDigits, d.digits)
+	p.printed.include(d.digits, d.places-d.exponent)
 	if err := p.checkSize(text, max(d.digits, d.places), d.exponent); err != nil {
 		return number{}, err
 	}

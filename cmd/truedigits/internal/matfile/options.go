@@ -19,17 +19,29 @@ const (
 	LabelTarget             // classes: numbers or words
 )
 
-// Options say how to read a file. The zero value detects everything and has the default limits.
+// Options say how to read a file. The zero value detects everything, and has the default limits.
+// It takes one dense real matrix, and refuses anything else in one line.
 type Options struct {
 	// The program sets these.
 	TargetKind     TargetKind
-	AllowNonFinite bool      // let NaN and ±Inf through; Exact then has nil for them
+	ManyTargets    bool      // Target may list several
+	Weights        string    // the column or the array with a weight for each row
+	NoIntercept    bool      // the model has none, so the first factor has an indicator for every level, as in R
+	AllowNonFinite bool      // let NaN and ±Inf through, and read a gap as NaN; Exact then has nil for them
+	NamedRows      bool      // fill RowNames from the index, which may also be a first column of words
+	AllowComplex   bool      // fill Imag
+	AllowBatch     bool      // take a 3-D array as a batch of matrices
+	KeepSparse     bool      // fill Table.Sparse for a sparse file of real float64 values, unless rows or columns are rearranged
+	KeepLong       bool      // fill Exact for long doubles, and for text with more digits than a float64 accounts for
 	Stdin          io.Reader // what "-" reads; os.Stdin if nil
 
 	// AddFlags binds the rest.
 	Exact       bool
 	Var         string
-	Drop        []string
+	Drop, Keep  []string
+	Factors     []string
+	DropMissing bool
+	NumericOnly bool
 	Target      string // a column's name or number, or another array; by default the last column
 	Format      string
 	Delimiter   string
@@ -40,6 +52,8 @@ type Options struct {
 	Features    int    // the columns of a LIBSVM file; by default its largest index
 	ZeroBased   string // whether LIBSVM indices start at 0: "yes", "no" or ""
 	Limits      Limits
+
+	training *coding // set for a test file
 }
 
 var formatNames = []string{"csv", "literal", "mtx", "libsvm", "npy", "npz", "mat", "idx"}
@@ -47,33 +61,38 @@ var formatNames = []string{"csv", "literal", "mtx", "libsvm", "npy", "npz", "mat
 // AddFlags defines the flags that fill o, --exact-input among them. Set TargetKind first:
 // --target is defined only if there is a target.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.BoolVar(&o.Exact, "exact-input", false, "take decimal text and large integers as exact, not as the nearest float64")
+	flags.BoolVar(&o.Exact, "exact-input", false,
+		"take decimal text and large integers as exact, not as the nearest float64")
 	flags.StringVar(&o.Var, "var", "", "the array `NAME` to read from an .npz or .mat file that has several")
 	flags.StringArrayVar(&o.Drop, "drop", nil, "ignore the column `COL` (a name, or a number from 1); repeatable")
+	flags.StringArrayVar(&o.Keep, "keep", nil, "use only the columns `COL,COL`, in that order; repeatable")
+	flags.StringArrayVar(&o.Factors, "factor", nil,
+		"code the categories in `COL` by indicators, as R does; COL=LEVEL names the baseline; repeatable")
+	flags.BoolVar(&o.NumericOnly, "numeric-only", false, "leave out the columns that hold text, and say which")
+	flags.BoolVar(&o.DropMissing, "drop-missing", false, "leave out the rows with a missing value, and say which")
 	if o.TargetKind != NoTarget {
-		flags.StringVar(&o.Target, "target", "", "the column `COL`, or the array, with the labels or right-hand side (default: the last column)")
+		flags.StringVar(&o.Target, "target", "",
+			"the column `COL`, or the array, with the labels or right-hand side (default: the last column)")
 	}
-	flags.StringVar(&o.Format, "input-format", "", "the file's `FORMAT`: "+strings.Join(formatNames, ", ")+" (default: by its content)")
-	flags.StringVar(&o.Delimiter, "delimiter", "", "the `SEP` between cells: comma, semicolon, tab, space or one character (default: detected)")
+	flags.StringVar(&o.Format, "input-format", "",
+		"the file's `FORMAT`: "+strings.Join(formatNames, ", ")+" (default: by its content)")
+	flags.StringVar(&o.Delimiter, "delimiter", "",
+		"the `SEP` between cells: comma, semicolon, tab, space or one character (default: detected)")
 	flags.StringVar(&o.Decimal, "decimal", "", "the decimal `MARK`: point or comma (default: detected)")
 	flags.StringVar(&o.Header, "header", "", "whether the first row names the columns, `yes|no` (default: detected)")
-	flags.StringVar(&o.IndexColumn, "index-column", "", "whether the first column names the rows, `yes|no` (default: detected)")
+	flags.StringVar(&o.IndexColumn, "index-column", "",
+		"whether the first column names the rows, `yes|no` (default: detected)")
 	flags.IntVar(&o.SkipRows, "skip-rows", 0, "skip the first `N` lines of a text file")
 	flags.IntVar(&o.Features, "libsvm-features", 0, "a LIBSVM file has `N` features (default: its largest index)")
-	flags.StringVar(&o.ZeroBased, "libsvm-zero-based", "", "whether LIBSVM indices start at 0, `yes|no` (default: if one is 0)")
+	flags.StringVar(&o.ZeroBased, "libsvm-zero-based", "",
+		"whether LIBSVM indices start at 0, `yes|no` (default: if one is 0)")
 	o.Limits.addFlags(flags)
 }
 
-// Matching returns the options for a test file that goes with train, which o read:
-// a LIBSVM file then gets the same columns even if it never mentions the first or the last.
+// Matching returns the options for a test file that goes with train, which o read. Its factors get the same
+// levels, --numeric-only leaves out the same columns, and a LIBSVM file gets the same features.
 func (o Options) Matching(train *Table) Options {
-	if train.Format != "libsvm" {
-		return o
-	}
-	o.Features, o.ZeroBased = train.libsvm.features, "no"
-	if train.libsvm.zeroBased {
-		o.ZeroBased = "yes"
-	}
+	o.training = train.coding
 	return o
 }
 

@@ -9,8 +9,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/mat"
 )
 
 // ErrNotArchive is what ReadArrays wraps for a file that is neither .npz nor .mat.
@@ -21,10 +19,15 @@ func Read(ctx context.Context, path string, o Options) (*Table, error) {
 	return withReader(ctx, path, o, (*reader).table)
 }
 
-// ReadArrays reads the real arrays of up to two dimensions in an .npz or .mat file, in the file's
-// order, and lists other members as Unusable. NaN and ±Inf are let through. The limit on entries is on their sum.
-func ReadArrays(ctx context.Context, path string, limits Limits) ([]Array, error) {
-	return withReader(ctx, path, Options{Limits: limits, AllowNonFinite: true}, (*reader).arrays)
+// ReadArrays reads the arrays of numbers in an .npz or .mat file, in the file's order, and lists as Unusable the
+// other members and those that the options do not allow. Of the options, only Limits, Exact, KeepLong,
+// AllowComplex and AllowBatch count. NaN and ±Inf are let through. The limit on entries is on their sum.
+func ReadArrays(ctx context.Context, path string, o Options) ([]Array, error) {
+	o = Options{
+		Limits: o.Limits, Exact: o.Exact, KeepLong: o.KeepLong, Stdin: o.Stdin,
+		AllowComplex: o.AllowComplex, AllowBatch: o.AllowBatch, AllowNonFinite: true,
+	}
+	return withReader(ctx, path, o, (*reader).arrays)
 }
 
 // reader is the state of reading one file.
@@ -36,6 +39,13 @@ type reader struct {
 	echo     []string
 	warnings []string
 	warned   map[string]bool
+
+	blocks *blockSink // nil unless the rows are wanted in blocks
+	coding coding
+	// exactIsOptional says that Exact was set only because KeepLong found long numbers in a text.
+	exactIsOptional bool
+	rowsKept        int
+	rowsDropped     []int // by --drop-missing
 }
 
 // withReader opens path, runs read, and puts the file's name in front of any error.
@@ -63,7 +73,8 @@ func withReader[T any](ctx context.Context, path string, o Options, read func(*r
 	}
 	o.Limits = o.Limits.withDefaults()
 	r := &reader{Options: o, ctx: ctx, warned: map[string]bool{}}
-	r.numbers = numberParser{reader: r, mark: '.'}
+	r.coding.levels = map[int][]string{}
+	r.numbers = numberParser{reader: r, mark: '.', printed: Printed{Places: -ceiling}}
 	if r.src, err = newSource(ctx, input); err != nil {
 		return result, err
 	}
@@ -85,39 +96,75 @@ func (r *reader) warn(format string, args ...any) {
 	}
 }
 
+// table reads the file's matrix. If blocks are wanted, it hands them on and returns only the account of the reading.
 func (r *reader) table() (*Table, error) {
+	digest := r.src.startDigest()
 	g, format, err := r.grid()
 	if err != nil {
 		return nil, err
 	}
-	if r.Var != "" && format != "npz" && format != "mat" {
-		r.warn("--var has no effect: this %s file holds one matrix", format)
-	}
-	if g.rows == 0 || g.cols == 0 {
+	if g.firstRow+g.rows == 0 || g.cols == 0 {
 		return nil, fmt.Errorf("the matrix is empty (%d×%d); it needs at least one row and one column", g.rows, g.cols)
 	}
-	if err := r.selectColumns(g); err != nil {
+	t, err := r.lastRows(g)
+	if err != nil {
 		return nil, err
 	}
-	t := &Table{
-		Values: mat.NewDense(g.rows, g.cols, g.values), Names: g.names, Target: g.target,
-		DType: g.dtype, OneD: g.oneD, Format: format, libsvm: g.libsvm,
+	if r.rowsKept == 0 {
+		return nil, errors.New("every row has a missing value, so --drop-missing leaves none; " +
+			"leave out the columns with most gaps with --drop")
 	}
-	if t.Exact, err = r.allExact(g.entries); err != nil {
+	if t.SHA256, err = digest(); err != nil {
 		return nil, err
 	}
+	r.closeAccount(g, format)
+	t.Format = format
+	t.Echo = strings.Join(r.echo, ", ")
+	t.Warnings = r.warnings
+	t.coding = new(r.coding)
+	t.ZeroBased = r.coding.libsvm != nil && r.coding.libsvm.zeroBased
 	if g.dtype == Text {
-		t.Digits = r.numbers.mostDigits
+		t.Printed = r.numbers.printed
 	}
-	if t.SHA256, err = r.src.digest(); err != nil {
+	if t.Exact != nil && r.exactIsOptional && t.printsFloat64() {
+		t.Exact = nil
+	}
+	return t, nil
+}
+
+// lastRows returns the rows that g still holds as a table, or delivers them if blocks are wanted.
+func (r *reader) lastRows(g *grid) (*Table, error) {
+	if r.blocks != nil {
+		account := &Table{DType: g.dtype}
+		if g.rows == 0 {
+			return account, nil
+		}
+		return account, r.deliver(g)
+	}
+	if err := r.prepare(g); err != nil {
 		return nil, err
+	}
+	return r.arranged(g)
+}
+
+// closeAccount adds to the echo and the warnings what is known only at the end.
+func (r *reader) closeAccount(g *grid, format string) {
+	if r.coding.leftOut != nil {
+		r.note("left out as not numeric: %s", g.labels(r.coding.leftOut))
+	}
+	if r.rowsDropped != nil {
+		r.note("%s with a missing value left out: %s", counted(len(r.rowsDropped), "data row"), listedRanges(r.rowsDropped))
 	}
 	if r.src.compression != "" {
 		r.note("unpacked from %s", r.src.compression)
 	}
-	t.Echo, t.Warnings = strings.Join(r.echo, ", "), r.warnings
-	return t, nil
+	if r.Var != "" && !holdsArrays(format) {
+		r.warn("--var has no effect: this %s file holds one matrix", format)
+	}
 }
+
+// holdsArrays says whether a format has named arrays.
+func holdsArrays(format string) bool { return format == "npz" || format == "mat" }
 
 // format returns the binary format that the file has or is said to have, or "" for text.
 func (r *reader) format() (string, error) {

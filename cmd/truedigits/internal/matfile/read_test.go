@@ -79,8 +79,8 @@ func TestWrittenNamesAndShapesReadBack(t *testing.T) {
 	if err := WriteCSV(&b, mat.NewDense(1, 2, []float64{1, 2}), []string{"a,b", "c"}); err != nil || b.String() != "\"a,b\",c\n1,2\n" {
 		t.Errorf("wrote %q, %v", b.String(), err)
 	}
-	want := []Array{VectorArray("S", []float64{2, math.Inf(1)}), VectorArray("none", nil), {"bias", nil, []float64{3}, Float64, nil}}
-	got, err := ReadArrays(t.Context(), saved(t, writtenNPZ(t, want...)), Limits{})
+	want := []Array{VectorArray("S", []float64{2, math.Inf(1)}), VectorArray("none", nil), {Name: "bias", Data: []float64{3}, DType: Float64}}
+	got, err := ReadArrays(t.Context(), saved(t, writtenNPZ(t, want...)), Options{})
 	if err != nil || fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("read %v, %v; want %v", got, err, want)
 	}

@@ -31,13 +31,13 @@ type source struct {
 	storedBuffer *bufio.Reader // what was read ahead from stored
 }
 
-// storedBytes reads the input as it is stored, hashes it, and stops when the context ends.
+// storedBytes reads the input as it is stored, and stops when the context ends.
 type storedBytes struct {
 	ctx    context.Context
 	r      io.Reader
 	blocks bool // a read may wait for ever
 	spare  []byte
-	hash   hash.Hash
+	hash   hash.Hash // of what was read; nil for a regular file, which is hashed apart
 	count  int64
 	size   int64
 	err    error
@@ -55,7 +55,9 @@ func (s *storedBytes) Read(p []byte) (n int, err error) {
 	} else {
 		n, s.err = s.r.Read(p)
 	}
-	s.hash.Write(p[:n])
+	if s.hash != nil {
+		s.hash.Write(p[:n])
+	}
 	s.count += int64(n)
 	return n, s.err
 }
@@ -122,7 +124,10 @@ func newSource(ctx context.Context, r io.Reader) (*source, error) {
 			s.file, s.size = f, info.Size()
 		}
 	}
-	s.stored = &storedBytes{ctx: ctx, r: r, blocks: s.file == nil, hash: sha256.New(), size: s.size}
+	s.stored = &storedBytes{ctx: ctx, r: r, blocks: s.file == nil, size: s.size}
+	if s.file == nil {
+		s.stored.hash = sha256.New()
+	}
 	s.storedBuffer = bufio.NewReaderSize(s.stored, bufferSize)
 	s.Reader = s.storedBuffer
 
@@ -133,7 +138,8 @@ func newSource(ctx context.Context, r io.Reader) (*source, error) {
 		if err != nil {
 			return nil, damaged("gzip data", err)
 		}
-		unpacked, s.compression = z, "gzip"
+		z.Multistream(false)
+		unpacked, s.compression = paddedGzip{z, s.Reader}, "gzip"
 	case bytes.HasPrefix(head, []byte("BZh")) && bytes.HasSuffix(head, []byte("1AY&SY")):
 		unpacked, s.compression = bzip2.NewReader(s.Reader), "bzip2"
 	default:
@@ -142,6 +148,33 @@ func newSource(ctx context.Context, r io.Reader) (*source, error) {
 	s.file, s.size = nil, unknownSize
 	s.Reader = bufio.NewReaderSize(cancellable{ctx, &unpacker{r: unpacked, name: s.compression}}, bufferSize)
 	return s, nil
+}
+
+// paddedGzip reads gzip members one after the other, past the zeros that tapes and tar pad them with.
+type paddedGzip struct {
+	member *gzip.Reader
+	in     *bufio.Reader
+}
+
+func (z paddedGzip) Read(p []byte) (int, error) {
+	for {
+		n, err := z.member.Read(p)
+		if err != io.EOF {
+			return n, err
+		}
+		if n > 0 {
+			return n, nil
+		}
+		for next := byte(0); next == 0; {
+			if next, err = z.in.ReadByte(); err != nil {
+				return 0, err
+			}
+		}
+		if err := errors.Join(z.in.UnreadByte(), z.member.Reset(z.in)); err != nil {
+			return 0, err
+		}
+		z.member.Multistream(false)
+	}
 }
 
 // unpacker words the errors of a decompressor, and repeats the first so that none is lost.
@@ -202,19 +235,38 @@ func (s *source) randomAccess(limits Limits) (*io.SectionReader, error) {
 			return nil, limits.tooManyEntries()
 		}
 		if held.Available() < 2*bufferSize {
-			if err := limits.CheckMemory("holding the stream", 2*float64(held.Len())); err != nil {
+			if err := limits.Memory.Check("holding the stream", 2*float64(held.Len())); err != nil {
 				return nil, err
 			}
 		}
 	}
 }
 
-// digest reads to the end, which also verifies a checksum, and returns the SHA-256 of the stored bytes.
-func (s *source) digest() (string, error) {
-	for _, r := range []io.Reader{s.Reader, s.stored} {
-		if _, err := io.Copy(io.Discard, r); err != nil {
+// startDigest returns a function to call when the numbers have been read. It reads to the end, which also verifies
+// a checksum, and returns the SHA-256 of the stored bytes. A regular file is hashed meanwhile, on another core.
+func (s *source) startDigest() func() (string, error) {
+	digest, hashed := s.stored.hash, make(chan error, 1)
+	if digest == nil {
+		digest = sha256.New()
+		whole := io.NewSectionReader(s.stored.r.(*os.File), 0, s.stored.size)
+		go func() {
+			_, err := io.Copy(digest, cancellable{s.stored.ctx, whole})
+			hashed <- err
+		}()
+	} else {
+		hashed <- nil
+	}
+	return func() (string, error) {
+		if s.file == nil {
+			for _, rest := range []io.Reader{s.Reader, s.stored} {
+				if _, err := io.Copy(io.Discard, rest); err != nil {
+					return "", err
+				}
+			}
+		}
+		if err := <-hashed; err != nil {
 			return "", err
 		}
+		return hex.EncodeToString(digest.Sum(nil)), nil
 	}
-	return hex.EncodeToString(s.stored.hash.Sum(nil)), nil
 }

@@ -125,7 +125,7 @@ func (p *numberParser) fromHex(s, digits, power string) (number, error) {
 	if err := p.checkSize([]byte(s), len(digits), bits*3/10); err != nil {
 		return number{}, err
 	}
-	p.mostDigits = max(p.mostDigits, 17) // nothing was lost in writing it
+	p.printed.includeExact()
 	return p.fromPlain(s, strings.Trim(digits, "0.") != "")
 }
 
@@ -136,7 +136,7 @@ func (p *numberParser) fromFraction(s, numerator, denominator string) (number, e
 	if err := p.checkSize([]byte(s), max(len(numerator), len(denominator)), 0); err != nil {
 		return number{}, err
 	}
-	p.mostDigits = max(p.mostDigits, 17)
+	p.printed.includeExact()
 	p.note("fractions")
 	return p.fromPlain(strings.ReplaceAll(s, " ", ""), strings.Trim(numerator, "0") != "")
 }
@@ -162,7 +162,8 @@ func (p *numberParser) notNumber(s string) error {
 	case missingWords[strings.ToLower(s)]:
 		return textError{quote(s) + " marks a missing value"}
 	case complexNumber.MatchString(s):
-		return errors.New(quote(s) + " is complex, which is not supported; the real matrix [Re −Im; Im Re] has the same singular values, each twice")
+		return errors.New(quote(s) + " is complex, and complex numbers are read only from .npy, .npz, .mat and .mtx; " +
+			fromPrintout)
 	case strings.IndexByte(s, other) >= 0 && isDecimal(s, other) || strings.ContainsAny(s, ".,") && grouped[other].MatchString(s) && p.grouping:
 		return fmt.Errorf("%s does not go with the decimal %s; use one mark throughout, and name it with --decimal point or --decimal comma", quote(s), markNames[p.mark])
 	}
@@ -227,4 +228,10 @@ func cleanName(cell []byte) string {
 		return s[1 : len(s)-1]
 	}
 	return s
+}
+
+// isGap says whether a cell is empty or marks a missing value.
+func isGap(cell []byte) bool {
+	kind := classify(cell)
+	return kind == emptyCell || kind == missingCell
 }

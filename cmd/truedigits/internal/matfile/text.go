@@ -23,6 +23,9 @@ func (r *reader) readText() (g *grid, format string, err error) {
 	if len(l.sample) == 0 {
 		return nil, "", errNoNumbers
 	}
+	if r.KeepLong && !r.Exact && slices.ContainsFunc(l.sample, hasLongNumber) {
+		r.Exact, r.exactIsOptional = true, true
+	}
 	r.numbers.mark = cmp.Or(decimalMarks[r.Decimal], '.')
 	if format = r.Format; format == "" {
 		if format, err = textFormat(l.sample); err != nil {

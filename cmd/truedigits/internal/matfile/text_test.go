@@ -72,7 +72,7 @@ func TestMatrixMarket(t *testing.T) {
 	const general = banner + "coordinate real general\n"
 	checkAccepted(t, marketForms)
 	checkRefused(t, []refused{
-		{"complex", banner + "coordinate complex general\n1 1 1\n1 1 1 1\n", "", "complex|mmwrite"},
+		{"complex", banner + "coordinate complex general\n1 1 1\n1 1 1 1\n", "", "complex"},
 		{"banner", "%%MatrixMarket tensor\n", "", "line 1|banner"},
 		{"late banner", "Output:\n" + general + "1 1 1\n1 1 1\n", "", "--skip-rows 1"},
 		{"no size", general, "", "size"},
@@ -98,6 +98,9 @@ var libsvmForms = []accepted{
 	{"labels", "# note\n-1\n+1 qid:3 2:1 1:0.5 # note\n", "labels", "0 0; 0.5 1", "{label [-1 1] [] []}|query ids"},
 	{"words", "cat 1:1\ndog\t1:2\n", "labels", "1; 2", "[cat dog]"},
 	{"from 0", "1 1:5\n2 0:3\n", "numbers", "0 5; 3 0", "indices from 0"},
+	{"query first", "1 qid:1\n-1 qid:1 1:2 2:3\n", "", "0 0; 2 3", "LIBSVM"},
+	{"a row without labels", "1,2 1:1.5\n 2:4\n", "", "1.5 0; 0 4", "warnings[]"},
+	{"no labels at all", " 1:2\n 2:3\n", "", "2 0; 0 3", "--input-format csv"},
 	{"wider", "1 1:5\n", "--libsvm-features 3", "5 0 0", ""},
 	{"feature as target", "1 1:5 2:6 3:7\n", "numbers --target 1 --drop 2", "7", "labels left out|[5]"},
 }
@@ -106,7 +109,7 @@ func TestLIBSVM(t *testing.T) {
 	checkAccepted(t, libsvmForms)
 	checkRefused(t, []refused{
 		{"bad pair", "1 1:2\n1 3\n", "", "line 2|INDEX:VALUE"},
-		{"no label", "1:2 2:3\n", "", "label"},
+		{"no label", "1:2 2:3\n", "labels", "no label"},
 		{"twice", "1 2:1 1:1 2:3\n", "", "index 2 is given twice"},
 		{"NaN", "1 1:nan\n", "", "line 1|NaN"},
 		{"huge index", "1 99999999999:1\n", "", "limit"},
@@ -130,6 +133,11 @@ func TestMatchingGivesATestFileTheTrainingColumns(t *testing.T) {
 	if got := show(test.Values); got != "0 7 0" {
 		t.Errorf("read %s", got)
 	}
+	wider, err := readStream("1 1:7 3:5\n1 2:1\n", o.Matching(train))
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkSays(t, show(wider.Values)+account(wider), "0 7 0; 0 0 1|--libsvm-features 4")
 }
 
 func TestExactEntries(t *testing.T) {

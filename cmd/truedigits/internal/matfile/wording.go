@@ -50,13 +50,44 @@ func shorten(s string) string {
 
 func quote[T string | []byte](s T) string { return `"` + shorten(string(s)) + `"` }
 
+// mostReported is how many columns or ranges of rows are named when they are left out or refused.
+const mostReported = 50
+
 // listed joins the first few items.
-func listed(items []string) string {
-	const most = 12
+func listed(items []string) string { return listedUpTo(12, items) }
+
+func listedUpTo(most int, items []string) string {
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 	}
 	return strings.Join(items, ", ")
+}
+
+// listedShort is listed for text from a file.
+func listedShort(items []string) string {
+	short := make([]string, len(items))
+	for i, item := range items {
+		short[i] = shorten(item)
+	}
+	return listed(short)
+}
+
+// listedRanges lists rising numbers as "2, 5-9".
+func listedRanges(numbers []int) string {
+	var ranges []string
+	for len(numbers) > 0 {
+		n := 1
+		for n < len(numbers) && numbers[n] == numbers[0]+n {
+			n++
+		}
+		if n == 1 {
+			ranges = append(ranges, strconv.Itoa(numbers[0]))
+		} else {
+			ranges = append(ranges, fmt.Sprintf("%d-%d", numbers[0], numbers[n-1]))
+		}
+		numbers = numbers[n:]
+	}
+	return listedUpTo(mostReported, ranges)
 }
 
 func counted(n int, noun string) string {

@@ -63,14 +63,23 @@ func writeNPY(w io.Writer, a Array) error {
 	for _, n := range a.Shape {
 		shape, count = shape+strconv.Itoa(n)+",", count*n
 	}
-	if count != len(a.Data) {
+	if count != len(a.Data) || a.Imag != nil && count != len(a.Imag) {
 		return fmt.Errorf("array %s: %s cannot have the shape %s", a.Name, counted(len(a.Data), "entry"), shapeText(a.Shape))
 	}
+	descr := "<f8"
+	if a.Imag != nil {
+		descr = "<c16"
+	}
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, shape)
 	const headerBytes = 118 // the data then begin at 128
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "%s\x01\x00%c\x00%-*s\n", npyMagic, headerBytes, headerBytes-1, "{'descr': '<f8', 'fortran_order': False, 'shape': ("+shape+"), }")
-	for _, x := range a.Data {
-		if _, err := out.Write(binary.LittleEndian.AppendUint64(out.AvailableBuffer(), math.Float64bits(x))); err != nil {
+	fmt.Fprintf(out, "%s\x01\x00%c\x00%-*s\n", npyMagic, headerBytes, headerBytes-1, header)
+	for k, x := range a.Data {
+		entry := binary.LittleEndian.AppendUint64(out.AvailableBuffer(), math.Float64bits(x))
+		if a.Imag != nil {
+			entry = binary.LittleEndian.AppendUint64(entry, math.Float64bits(a.Imag[k]))
+		}
+		if _, err := out.Write(entry); err != nil {
 			return err
 		}
 	}
@@ -88,7 +97,8 @@ func MatrixArray(name string, a mat.Matrix) Array {
 	return Array{Name: name, Shape: []int{raw.Rows, raw.Cols}, Data: raw.Data, DType: Float64}
 }
 
-// WriteNPZ writes float64 arrays as numpy.savez does. The same arrays always give the same bytes.
+// WriteNPZ writes arrays as numpy.savez does: float64, or complex128 if they have Imag.
+// The same arrays always give the same bytes.
 func WriteNPZ(w io.Writer, arrays ...Array) error {
 	archive := zip.NewWriter(w)
 	for _, a := range arrays {

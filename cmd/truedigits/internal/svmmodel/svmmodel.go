@@ -1,5 +1,5 @@
 // Package svmmodel reads the model files that LIBSVM's svm-train writes, for
-// two-class C-SVC with a built-in kernel.
+// C-SVC with a built-in kernel.
 package svmmodel
 
 import (
@@ -42,15 +42,37 @@ var kernels = map[string]struct {
 	"sigmoid":    {"sigmoid", []string{"gamma", "coef0"}},
 }
 
-// Read reads a model that was trained on so many points and features, which
-// bound the memory that it takes. An error names the line.
-func Read(ctx context.Context, source io.Reader, points, features int) (*Model, error) {
+// Data describes the training data, which bound the memory that a model takes.
+type Data struct {
+	Points, Features int
+	// ZeroBased says that their indices start at 0. A model that has the index 0 says so itself.
+	ZeroBased bool
+}
+
+// Read reads a model of two classes. An error names the line.
+func Read(ctx context.Context, source io.Reader, data Data) (*Model, error) {
+	pairs, err := ReadPairs(ctx, source, data)
+	if err != nil {
+		return nil, err
+	}
+	if len(pairs) > 1 {
+		return nil, errors.New("the model has more than two classes; train it on two")
+	}
+	return pairs[0], nil
+}
+
+// ReadPairs reads a model of any number of classes, as the model of each pair of them in LIBSVM's order:
+// the first label against each later one, then the second, and so on.
+func ReadPairs(ctx context.Context, source io.Reader, data Data) ([]*Model, error) {
 	buffered := bufio.NewReader(source)
 	if start, _ := buffered.Peek(len("svm_type")); string(start) != "svm_type" {
 		return nil, ErrNotModel
 	}
-	r := &reader{lines: bufio.NewScanner(buffered), points: points, features: features, seen: map[string]bool{}}
-	r.lines.Buffer(nil, 1<<16+128*features)
+	r := &reader{
+		lines: bufio.NewScanner(buffered), seen: map[string]bool{},
+		points: data.Points, features: data.Features, usesZero: data.ZeroBased,
+	}
+	r.lines.Buffer(nil, 1<<20+128*data.Features)
 	r.lines.Split(wholeLines)
 	for number := 1; ; number++ {
 		if !r.lines.Scan() {
@@ -77,12 +99,17 @@ func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 }
 
 type reader struct {
-	Model
+	Model            // the kernel, which all pairs share
 	lines            *bufio.Scanner
 	points, features int
 	seen             map[string]bool // the header's keys
 	needs            []string
-	total            int
+	total, classes   int
+	labels           []string
+	rhos             []float64 // of each pair
+	counts           []float64 // of each class's vectors, which come class by class
+	// coefficients has, for each vector, one against each of the other classes.
+	coefficients [][]float64
 	// entries has features + 1 for each vector, because indices may start at 0 or at 1.
 	entries             []float64
 	usesZero, usesFinal bool
@@ -114,20 +141,19 @@ func (r *reader) header(key string, values []string) (err error) {
 			return fmt.Errorf("the kernel is %.30q, not linear, polynomial, rbf or sigmoid", value)
 		}
 	case "nr_class":
-		if value != "2" {
-			return fmt.Errorf("the model has %.30q classes; train it on two", value)
+		if r.classes, err = strconv.Atoi(value); err != nil || r.classes < 2 || r.classes > r.points {
+			return fmt.Errorf("the model has %.30q classes, but needs from two to the %d of the points", value, r.points)
 		}
 	case "label":
-		if len(values) != 2 || values[0] == values[1] {
-			return errors.New("label must name two classes")
-		}
-		r.Labels = [2]string(values)
+		r.labels = values
 	case "gamma":
 		r.Gamma, err = finite(value)
 	case "coef0":
 		r.Coef0, err = finite(value)
 	case "rho":
-		r.Rho, err = finite(value)
+		r.rhos, err = allFinite(values)
+	case "nr_sv":
+		r.counts, err = allFinite(values)
 	case "degree":
 		if r.Degree, err = strconv.Atoi(value); err != nil || r.Degree < 1 {
 			return fmt.Errorf("the degree %.30q is not a positive whole number", value)
@@ -138,7 +164,7 @@ func (r *reader) header(key string, values []string) (err error) {
 		}
 	case "SV":
 		return r.checkHeader(value)
-	case "nr_sv", "probA", "probB": // they do not change f
+	case "probA", "probB": // they do not change f
 	default:
 		return fmt.Errorf("%.30q is no part of a model's header", key)
 	}
@@ -154,19 +180,38 @@ func (r *reader) checkHeader(afterSV string) error {
 			return fmt.Errorf("the header ends without %s", key)
 		}
 	}
+	if len(slices.Compact(slices.Sorted(slices.Values(r.labels)))) != r.classes || len(r.labels) != r.classes {
+		return fmt.Errorf("label must name %d classes", r.classes)
+	}
+	if pairs := r.classes * (r.classes - 1) / 2; len(r.rhos) != pairs {
+		return fmt.Errorf("rho has %d numbers, but %d classes need %d", len(r.rhos), r.classes, pairs)
+	}
+	if r.classes == 2 { // every vector belongs to the one pair, whatever its class
+		r.counts = []float64{float64(r.total), 0}
+	}
+	sum := 0.0
+	for _, count := range r.counts {
+		sum += math.Abs(math.Ceil(count))
+	}
+	if len(r.counts) != r.classes || sum != float64(r.total) || slices.Min(r.counts) < 0 {
+		return fmt.Errorf("nr_sv must share the %d vectors among %d classes", r.total, r.classes)
+	}
 	return nil
 }
 
 func (r *reader) vector(fields []string) error {
-	if len(r.Coefficients) == r.total {
+	if len(r.coefficients) == r.total {
 		return fmt.Errorf("there are more support vectors than the %d of total_sv", r.total)
 	}
-	coefficient, err := finite(fields[0])
+	if len(fields) < r.classes-1 {
+		return fmt.Errorf("it lacks some of its %d coefficients", r.classes-1)
+	}
+	coefficients, err := allFinite(fields[:r.classes-1])
 	if err != nil {
 		return err
 	}
 	row, previous := make([]float64, r.features+1), -1
-	for _, field := range fields[1:] {
+	for _, field := range fields[r.classes-1:] {
 		text, value, _ := strings.Cut(field, ":")
 		index, err := strconv.Atoi(text)
 		switch {
@@ -178,27 +223,77 @@ func (r *reader) vector(fields []string) error {
 		if row[index], err = finite(value); err != nil {
 			return err
 		}
-		previous, r.usesZero, r.usesFinal = index, r.usesZero || index == 0, r.usesFinal || index == r.features
+		previous = index
+		r.usesZero = r.usesZero || index == 0
+		r.usesFinal = r.usesFinal || index == r.features
 	}
-	r.Coefficients, r.entries = append(r.Coefficients, coefficient), append(r.entries, row...)
+	r.coefficients = append(r.coefficients, coefficients)
+	r.entries = append(r.entries, row...)
 	return nil
 }
 
-func (r *reader) finish() (*Model, error) {
+func (r *reader) finish() ([]*Model, error) {
 	switch {
 	case !r.seen["SV"]:
 		return nil, errors.New("it ends before the line SV; save the model again")
-	case len(r.Coefficients) < r.total:
-		return nil, fmt.Errorf("it ends after %d of %d support vectors; save the model again", len(r.Coefficients), r.total)
+	case len(r.coefficients) < r.total:
+		return nil, fmt.Errorf("it ends after %d of %d support vectors; save the model again", len(r.coefficients), r.total)
 	case r.usesZero && r.usesFinal:
 		return nil, fmt.Errorf("it has the features 0 to %d, but the data have only %[1]d; was it trained on them?", r.features)
 	}
+	var classOf []int
+	for class, count := range r.counts {
+		classOf = append(classOf, slices.Repeat([]int{class}, int(math.Ceil(count)))...)
+	}
+	var pairs []*Model
+	for a := range r.classes {
+		for b := a + 1; b < r.classes; b++ {
+			m := r.pair(a, b, classOf)
+			if m.Vectors == nil {
+				return nil, fmt.Errorf("the classes %.30q and %.30q have no support vectors", m.Labels[0], m.Labels[1])
+			}
+			m.Rho = r.rhos[len(pairs)]
+			pairs = append(pairs, m)
+		}
+	}
+	return pairs, nil
+}
+
+// pair gathers the vectors of the classes a < b. A vector's coefficients skip its own class.
+// One that supports only other pairs has the coefficient 0 here, and is kept.
+func (r *reader) pair(a, b int, classOf []int) *Model {
+	m := r.Model
+	m.Labels = [2]string{r.labels[a], r.labels[b]}
 	first := 1
 	if r.usesZero {
 		first = 0
 	}
-	r.Vectors = mat.NewDense(r.total, r.features+1, r.entries).Slice(0, r.total, first, first+r.features).(*mat.Dense)
-	return &r.Model, nil
+	var entries []float64
+	for k, class := range classOf {
+		switch class {
+		case a:
+			m.Coefficients = append(m.Coefficients, r.coefficients[k][b-1])
+		case b:
+			m.Coefficients = append(m.Coefficients, r.coefficients[k][a])
+		default:
+			continue
+		}
+		entries = append(entries, r.entries[k*(r.features+1)+first:][:r.features]...)
+	}
+	if entries != nil {
+		m.Vectors = mat.NewDense(len(m.Coefficients), r.features, entries)
+	}
+	return &m
+}
+
+func allFinite(texts []string) (values []float64, err error) {
+	values = make([]float64, len(texts))
+	for i, text := range texts {
+		if values[i], err = finite(text); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
 }
 
 func finite(text string) (float64, error) {

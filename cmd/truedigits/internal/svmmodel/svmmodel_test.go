@@ -2,6 +2,7 @@ package svmmodel
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ SV
 `
 
 func read(t *testing.T, text string) (*Model, error) {
-	return Read(t.Context(), strings.NewReader(text), 4, 3)
+	return Read(t.Context(), strings.NewReader(text), Data{Points: 4, Features: 3})
 }
 
 func TestReadsAModel(t *testing.T) {
@@ -56,18 +57,18 @@ func TestRefusesWhatItCannotAudit(t *testing.T) {
 		{"gamma 0.5\n", "", "without gamma"},
 		{"gamma 0.5", "gamma 0,5", "line 4"},
 		{"coef0", "gamma", "twice"},
-		{"nr_class 2", "nr_class 3", "train it on two"},
+		{"nr_class 2", "nr_class 3", "name 3 classes"},
 		{"total_sv 3", "total_sv 4", "after 3 of 4"},
 		{"total_sv 3", "total_sv 2", "line 16: there are more"},
 		{"total_sv 3", "total_sv 99999999999", "4 points"},
 		{"rho -0.25", "rho nan", "finite"},
-		{"label 7 2", "label 7", "two classes"},
+		{"label 7 2", "label 7", "2 classes"},
 		{"probA", "weight", "no part"},
 		{"3:-2", "4:-2", "feature 4"},
 		{"3:-2", "1:-2", "rising"},
 		{"3:-2", "3", "INDEX:VALUE"},
 		{"2:1e-08", "0:1", "features 0 to 3"},
-		{"0.125 ", strings.Repeat("1", 1<<17), "line 15"},
+		{"0.125 ", strings.Repeat("1", 1<<21), "line 15"},
 	} {
 		if _, err := read(t, strings.Replace(sound, c[0], c[1], 1)); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s → %.20s: the error is %v, want %q", c[0], c[1], err, c[2])
@@ -83,8 +84,49 @@ func TestRefusesWhatItCannotAudit(t *testing.T) {
 	}
 }
 
+func TestZeroBasedDataWhoseFirstFeatureNoVectorUses(t *testing.T) {
+	text := strings.Replace(sound, "3:-2", "2:-2", 1)
+	m, err := Read(t.Context(), strings.NewReader(text), Data{Points: 4, Features: 3, ZeroBased: true})
+	if err != nil || !slices.Equal(m.Vectors.RawRowView(0), []float64{0, 0.5, -2}) {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}
+
+const threeClasses = `svm_type c_svc
+kernel_type linear
+nr_class 3
+total_sv 4
+rho 0.1 0.2 0.3
+label 5 7 6
+nr_sv 1 2 1
+SV
+1 2 1:10
+-0.25 3 1:20
+-0.75 0 1:30
+-2 -3 1:40
+`
+
+func TestReadsEachPairOfClasses(t *testing.T) {
+	pairs, err := ReadPairs(t.Context(), strings.NewReader(threeClasses), Data{Points: 4, Features: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, m := range pairs {
+		got = append(got, fmt.Sprint(m.Labels, m.Rho, m.Coefficients, m.Vectors.RawMatrix().Data))
+	}
+	want := []string{"[5 7] 0.1 [1 -0.25 -0.75] [10 20 30]", "[5 6] 0.2 [2 -2] [10 40]", "[7 6] 0.3 [3 0 -3] [20 30 40]"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if _, err := read(t, threeClasses); err == nil {
+		t.Error("three classes passed for two")
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(sound)
+	f.Add(threeClasses)
 	f.Add("svm_type c_svc\nkernel_type linear\nnr_class 2\ntotal_sv 1\nrho 0\nlabel 1 -1\nSV\n1 0:1\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := read(t, text)

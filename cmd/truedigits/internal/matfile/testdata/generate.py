@@ -38,3 +38,6 @@ scipy.io.savemat(
     {"Problem": {"name": "p", "aux": {"c": a}, "A": sparse, "b": [[7], [8]]}},
     do_compression=True,
 )
+forms = {"z": a * 1j, "Z": sparse * (1 + 2j)}
+scipy.io.savemat("forms4.mat", forms, format="4")
+scipy.io.savemat("forms.mat", forms | {"pages": np.arange(12.0).reshape(2, 3, 2)})

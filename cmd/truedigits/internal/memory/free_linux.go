@@ -1,4 +1,4 @@
-package matfile
+package memory
 
 import (
 	"math"
@@ -10,35 +10,35 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// freeMemory returns the bytes that this process can still take: the least of what the machine,
+// free returns the bytes that this process can still take: the least of what the machine,
 // its control groups (containers, batch jobs) and its address-space limit leave.
-func freeMemory() float64 {
-	free := 1024 * numberAfter("/proc/meminfo", "MemAvailable:", math.Inf(1))
+func free() float64 {
+	room := 1024 * numberAfter("/proc/meminfo", "MemAvailable:", math.Inf(1))
 	var space unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_AS, &space) == nil {
-		free = min(free, float64(space.Cur)-1024*numberAfter("/proc/self/status", "VmSize:", 0))
+		room = min(room, float64(space.Cur)-1024*numberAfter("/proc/self/status", "VmSize:", 0))
 	}
 	groups, _ := os.ReadFile("/proc/self/cgroup")
 	for line := range strings.Lines(string(groups)) {
 		line = strings.TrimSpace(line)
 		if group, ok := strings.CutPrefix(line, "0::"); ok {
-			free = min(free, freeInGroup("/sys/fs/cgroup", group, "memory.max", "anon"))
+			room = min(room, freeInGroup("/sys/fs/cgroup", group, "memory.max", "anon"))
 		} else if _, group, ok := strings.Cut(line, ":memory:"); ok {
-			free = min(free, freeInGroup("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes", "total_rss"))
+			room = min(room, freeInGroup("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes", "total_rss"))
 		}
 	}
-	return max(free, 0)
+	return max(room, 0)
 }
 
 // freeInGroup returns the least room in a control group and those above it.
 // The page cache does not count as used, since it gives way.
 func freeInGroup(root, group, limitFile, usedKey string) float64 {
-	free := math.Inf(1)
+	room := math.Inf(1)
 	for group = path.Clean("/" + group); ; group = path.Dir(group) {
 		limit := numberAfter(path.Join(root, group, limitFile), "", math.Inf(1))
-		free = min(free, limit-numberAfter(path.Join(root, group, "memory.stat"), usedKey+" ", 0))
+		room = min(room, limit-numberAfter(path.Join(root, group, "memory.stat"), usedKey+" ", 0))
 		if group == "/" {
-			return free
+			return room
 		}
 	}
 }
