@@ -1,7 +1,8 @@
-// Package tile holds the one kernel that is written in assembly: a small block
-// of a matrix product of integers held in float64, reduced modulo primes.
+// Package tile holds the kernels that are written in assembly: a small block of a
+// matrix product. [Add] takes any float64 numbers. [Product] takes integers held
+// in float64, and reduces the result modulo primes.
 //
-// While the sum of the terms' magnitudes is at most 2⁵³ no operation rounds, so
+// While the sum of the integer terms' magnitudes is at most 2⁵³ nothing rounds, so
 // fused multiply-adds and the order of summation cannot change the result.
 package tile
 
@@ -31,10 +32,11 @@ func Product(terms int, a, b, c []float64, stride int, moduli *Moduli, ahead *fl
 	productGo(terms, a, b, c, stride, moduli)
 }
 
-// Kernel is one implementation of Product.
+// Kernel is one implementation of Product and Add.
 type Kernel struct {
 	Name     string
 	assembly func(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
+	adder    adder // if it is missing, Add goes through Product
 }
 
 // Kernels lists those that the processor can run, fastest first.

@@ -1,0 +1,40 @@
+package tile
+
+// MostAdded is the number of entries in the largest tile of Add.
+const MostAdded = 12 * 16
+
+// adder is a kernel of Add, with the shape of its tile.
+type adder struct {
+	rows, cols int
+	assembly   func(terms int, a, b, c *float64, stride int)
+}
+
+// AddShape returns the shape of the tile of Add, which depends on the kernel.
+func AddShape() (rows, cols int) {
+	if inUse.adder.assembly == nil {
+		return Rows, Cols
+	}
+	return inUse.adder.rows, inUse.adder.cols
+}
+
+// Add adds Σₖ a[k·rows+i]·b[k·cols+j], over k < terms, to c[i·stride+j]. It takes
+// any numbers, and rounds. The sum is formed first, in any order and perhaps with
+// fused operations, so no term passes through more than terms + 1 roundings.
+func Add(terms int, a, b, c []float64, stride int) {
+	rows, cols := AddShape()
+	_, _, _ = a[terms*rows-1], b[terms*cols-1], c[(rows-1)*stride+cols-1]
+	if inUse.adder.assembly != nil {
+		inUse.adder.assembly(terms, &a[0], &b[0], &c[0], stride)
+		return
+	}
+	var sums [Rows * Cols]float64
+	Product(terms, a, b, sums[:], Cols, &unreduced, &b[0])
+	for i := range Rows {
+		row := c[i*stride:][:Cols]
+		for j := range row {
+			row[j] += sums[i*Cols+j]
+		}
+	}
+}
+
+var unreduced Moduli
