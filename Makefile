@@ -14,7 +14,7 @@ CONFORMANCE ?= ../shared/conformance/check
 VERSION     ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS   ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build test lint race fuzz soak test-arm64 conformance bench lint-scripts dist clean
+.PHONY: build test lint race fuzz soak mutants test-arm64 conformance bench lint-scripts dist clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o truedigits ./cmd/truedigits
@@ -47,6 +47,10 @@ soak:
 		{ grep -vE '^=== |PASS|^ok|no test' build/soak.log | tail -n 60; echo "soak failed: see build/soak.log"; exit 1; }
 	@awk 'match($$0, /: [0-9]+ cases/) { total += substr($$0, RSTART + 2); print } \
 		END { print total + 0, "cases in all, none failed"; exit !total }' build/soak.log
+
+# MUTANTS narrows the run to some folders: make mutants MUTANTS=linalg/internal/rank.
+mutants:
+	@$(GO) run ./cmd/truedigits/internal/mutants $(MUTANTS)
 
 # qemu-aarch64 is in Debian's qemu-user.
 test-arm64:

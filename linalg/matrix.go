@@ -89,6 +89,13 @@ func (m *Matrix) Dims() (rows, cols int) { return m.mid.Dims() }
 // At encloses entry (i, j).
 func (m *Matrix) At(i, j int) precision.Ball { return m.mid.Ball(i, j).Widen(m.rad) }
 
+// Integers returns the midpoint as integers times 2^exp, with exp as large as can be.
+// entry sets z to the integer at (i, j), and returns z.
+func (m *Matrix) Integers() (entry func(z *big.Int, i, j int) *big.Int, exp int) {
+	integers := m.mid.Round(fixed.Exact)
+	return integers.Int, integers.Unit()
+}
+
 // Radius returns the radius of m.
 func (m *Matrix) Radius() precision.Bound { return m.rad }
 

@@ -3,6 +3,7 @@ package linalg
 import (
 	"context"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"testing"
 
@@ -62,6 +63,14 @@ func TestPropertyOperationsContainTheExactResult(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestIntegersHaveNoCommonPowerOfTwo(t *testing.T) {
+	m := Add(FromFloats(mat.NewDense(1, 2, []float64{-1.25, 5.75}), Exact), FromFloats(filled(1, 2, -0.25), Exact))
+	entry, exp := m.Integers()
+	if first, second := entry(new(big.Int), 0, 0), entry(new(big.Int), 0, 1); exp != -1 || first.Int64() != -3 || second.Int64() != 11 {
+		t.Errorf("−1.5 and 5.5 are %v and %v times 2^%d", first, second, exp)
+	}
 }
 
 func TestUnusableInputGivesAnInfiniteRadius(t *testing.T) {

@@ -52,6 +52,9 @@ func Invert(ctx context.Context, a *Matrix, bits int) (*Inverse, error) {
 	return nil, fmt.Errorf("%w: the matrix is singular, or too nearly so for %d bits and its radius", ErrNotProved, bits)
 }
 
+// Approximate returns X, with radius 0. Even the Frobenius norm of I − XA is below ½.
+func (inv *Inverse) Approximate() *Matrix { return inv.x }
+
 // Solve encloses A⁻¹·b, to the given bits if the radii of A and b allow. For any
 // candidate z, ‖A⁻¹b − z‖ ≤ ‖X(b − Az)‖/(1 − ‖I − XA‖). Adding X(b − Az) to z
 // shrinks that bound, until it is small enough or stops shrinking.

@@ -129,6 +129,13 @@ func TestIdentitiesAtManyBits(t *testing.T) {
 	}
 }
 
+func TestElementaryArctangentOfATinyArgumentKeepsItsCube(t *testing.T) {
+	tiny := FromFloat64(0x1p-20)
+	if rough, fine := twiceAtan(tiny, 10), twiceAtan(tiny, 200); !rough.Contains(fine) {
+		t.Errorf("%v is not in %v", fine, rough)
+	}
+}
+
 func TestExactAndUndefinedValues(t *testing.T) {
 	for name, x := range map[string]Ball{
 		"exp 0 − 1": Exp(Ball{}, 64).Sub(one, 64), "expm1 0": Expm1(Ball{}, 64), "log 1": Log(one, 64),

@@ -3,9 +3,11 @@ package fixed
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/truedigits/truedigits/linalg/internal/tile"
@@ -119,6 +121,23 @@ func TestDotsAtTheEdgeOfOverflow(t *testing.T) {
 			}
 		}
 	})
+}
+
+// One size in each run of 22 leaves the moduli no room to spare.
+func TestDotsFillTheirModuli(t *testing.T) {
+	for size := 1; size <= 22; size++ {
+		full := big.NewInt(1<<size - 1)
+		checkDots(t, constantMatrix(1, maxTerms-1, full), constantMatrix(1, maxTerms-1, big.NewInt(7)), Exact)
+	}
+}
+
+func TestModuliHaveTablesNoLargerThanASlice(t *testing.T) {
+	b := newBasis(40)
+	for _, x := range slices.Concat(b.powers, b.weighted, b.cofactors) {
+		if math.Abs(x) > 1<<sliceBits {
+			t.Fatalf("a table holds %g", x)
+		}
+	}
 }
 
 func TestDotsOfTheLongestEntries(t *testing.T) {
