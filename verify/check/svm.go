@@ -1,0 +1,136 @@
+package check
+
+// svm. With β = yα, the problem is to minimise ½βᵀKβ − Σα subject to Σβ = 0 and
+// 0 ≤ αᵢ ≤ Cᵢ. The witness is an approximate β and bias b, and f = Kβ + b.
+//
+// Theorem 10 (Karush, Kuhn and Tucker). K is semidefinite, so a feasible β is optimal
+// if yᵢfᵢ ≥ 1 wherever αᵢ < Cᵢ, and yᵢfᵢ ≤ 1 wherever αᵢ > 0.
+//
+// A witness without an inverse must meet these conditions itself. Otherwise let F be
+// the points with 0 < αᵢ < Cᵢ, less repeats. Moving β on F, and b, puts F and its repeats
+// on the margin and makes Σβ = 0: that is a linear system, and Theorem 7 bounds the
+// move by e. The conditions must then hold for every move of that size.
+
+import (
+	"fmt"
+	"math/big"
+)
+
+func (c *checker) svm() {
+	x := c.matrix("input a", anySize, anySize)
+	n := len(x.rows)
+	labels, beta := c.matrix("input labels", n, 1), c.matrix("witness beta", 1, n)
+	bias := c.matrix("witness bias", 1, 1).At(0, 0)
+	y := list(n, func(i int) *big.Rat { return labels.At(i, 0) })
+	alpha := list(n, func(i int) *big.Rat { return mul(y[i], beta.At(0, i)) })
+	bounds := c.bounds(y)
+	kernel, den := c.kernel(x)
+
+	f := make([]*big.Rat, n)
+	c.each("the margins", n, func(i int) {
+		sum := new(big.Int)
+		for j, b := range beta.rows[0] {
+			if b.Sign() != 0 {
+				sum.Add(sum, product(kernel(i, j), b))
+			}
+		}
+		f[i] = add(ratio(sum, product(den, beta.den)), bias)
+	})
+	total, largest := zero, zero // Σβ, and the largest entry of K, which is on its diagonal
+	var free []int
+	moves, onMargin := make([]bool, n), map[string]bool{}
+	point := func(i int) string { return fmt.Sprint(x.rows[i], y[i]) }
+	for i := range n {
+		total, largest = add(total, beta.At(0, i)), larger(largest, ratio(kernel(i, i), den))
+		if c.has("witness inverse") && alpha[i].Sign() > 0 && below(alpha[i], bounds[i]) && !onMargin[point(i)] {
+			free, moves[i], onMargin[point(i)] = append(free, i), true, true
+		}
+	}
+	e := zero
+	if k := len(free); k == 0 {
+		require(total.Sign() == 0, "the βᵢ do not sum to zero")
+	} else {
+		inverse := c.matrix("witness inverse", k+1, k+1)
+		m := build(k+1, k+1, den, func(i, j int) *big.Int { // K on F, with a border of ones
+			switch {
+			case i < k && j < k:
+				return kernel(free[i], free[j])
+			case i == j:
+				return zero.Num()
+			}
+			return den
+		})
+		residual := append(list(k, func(i int) *big.Rat { return sub(f[free[i]], y[free[i]]) }), total)
+		e = c.distances(inverse, m, rowOf(residual, product(product(den, beta.den), bias.Denom())))[0]
+	}
+
+	reach := mul(e, add(mul(whole(len(free)), largest), one)) // how far an fᵢ can move
+	alphas, objective := make([]interval, n), around(zero, zero)
+	for i := range n {
+		alphas[i] = around(alpha[i], zero)
+		if moves[i] {
+			alphas[i] = around(alpha[i], e)
+		}
+		margin := around(mul(y[i], f[i]), reach)
+		if onMargin[point(i)] {
+			margin = around(one, zero)
+		}
+		require(alphas[i].lo.Sign() >= 0 && (bounds[i] == nil || leq(alphas[i].hi, bounds[i])), "α %d is not proved feasible", i+1)
+		require((leq(one, margin.lo) || !below(alphas[i].lo, bounds[i])) && (leq(margin.hi, one) || alphas[i].hi.Sign() == 0),
+			"point %d is not proved to meet the KKT conditions", i+1)
+		// As Σβ = 0, the objective is −Σ αᵢ(1 − yᵢfᵢ/2), and no factor there is negative unless αᵢ = 0.
+		low, high := sub(one, mul(half, margin.hi)), sub(one, mul(half, margin.lo))
+		objective = objective.minus(interval{mul(alphas[i].lo, low), mul(alphas[i].hi, high)})
+	}
+	c.enclosures("alpha", alphas, false)
+	c.enclosures("bias", []interval{around(bias, e)}, false)
+	c.enclosures("objective", []interval{objective}, false)
+	if c.setting("kernel") == "linear" { // w = Xᵀβ
+		c.columns("weights", c.dots("", beta, x.transposed()), []*big.Rat{mul(e, x.norm())})
+	}
+}
+
+// bounds returns each Cᵢ: C times the weights of the point and of its class, or nil for no bound.
+func (c *checker) bounds(y []*big.Rat) []*big.Rat {
+	for i, label := range y {
+		require(abs(label).Cmp(one) == 0, "label %d is not ±1", i+1)
+	}
+	if c.setting("cost") == "inf" {
+		return make([]*big.Rat, len(y))
+	}
+	costs, weights := map[int]*big.Rat{}, c.weights(len(y))
+	for sign, class := range map[int]string{-1: "negative-weight", 1: "positive-weight"} {
+		costs[sign] = number(c.setting("cost"))
+		if c.setting(class) != "" {
+			costs[sign] = mul(costs[sign], number(c.setting(class)))
+		}
+	}
+	return list(len(y), func(i int) *big.Rat { return mul(costs[y[i].Sign()], weights.At(0, i)) })
+}
+
+func below(alpha, bound *big.Rat) bool { return bound == nil || !leq(bound, alpha) }
+
+// kernel returns K's numerators and their denominator. (γ x·y + c₀)^d is semidefinite
+// if γ and c₀ are not negative, by Schur's product theorem.
+func (c *checker) kernel(x Matrix) (numerator func(i, j int) *big.Int, den *big.Int) {
+	gamma, offset, degree := one, zero, 1
+	if c.setting("kernel", "linear", "poly") == "poly" {
+		gamma, offset = number(c.setting("gamma")), number(c.setting("coef0"))
+		degree = count(c.setting("degree"))
+	}
+	require(gamma.Sign() >= 0 && offset.Sign() >= 0, "the kernel is not known to be semidefinite")
+	require(degree <= maxDegree, "the degree is above %d", maxDegree)
+	slope := quo(gamma, new(big.Rat).SetInt(power(x.den, 2)))
+	factor, term := product(slope.Num(), offset.Denom()), product(offset.Num(), slope.Denom())
+	return func(i, j int) *big.Int {
+		base := product(dot(x.rows[i], x.rows[j]), factor)
+		return power(base.Add(base, term), degree)
+	}, power(product(slope.Denom(), offset.Denom()), degree)
+}
+
+// rowOf returns the entries as a row over den, which their denominators divide.
+func rowOf(entries []*big.Rat, den *big.Int) Matrix {
+	return build(1, len(entries), den, func(_, j int) *big.Int {
+		return product(entries[j].Num(), new(big.Int).Quo(den, entries[j].Denom()))
+	})
+}
