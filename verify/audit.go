@@ -11,6 +11,7 @@ import (
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/audit"
+	"github.com/truedigits/truedigits/verify/internal/certify"
 	"github.com/truedigits/truedigits/verify/internal/input"
 	"github.com/truedigits/truedigits/verify/internal/machine"
 )
@@ -34,6 +35,8 @@ type binding[A, M, R any, F Findings] struct {
 	// describe writes all the findings but their header, to which it may add warnings.
 	// The outcome may lack its reference.
 	describe func(context.Context, *audit.Outcome[A, M]) F
+	// certify, if not nil, certifies a full reference and a measured result, which may be nil.
+	certify func(context.Context, *audit.Outcome[A, M], *audit.Attempt[A, M]) (*certify.File, error)
 }
 
 // run audits the problem, and the result unless it is nil.
@@ -77,8 +80,9 @@ func (b binding[A, M, R, F]) findings(ctx context.Context, o *audit.Outcome[A, M
 // kept is the proof behind some findings.
 type kept struct {
 	// with takes a result of the audit's own type.
-	with    func(ctx context.Context, result any) (Findings, error)
-	factors func(context.Context) (*Factors, error)
+	with        func(ctx context.Context, result any) (Findings, error)
+	factors     func(context.Context) (*Factors, error)
+	certificate func(context.Context) (*certify.File, error)
 }
 
 func (b binding[A, M, R, F]) keep(o *audit.Outcome[A, M]) *kept {
@@ -102,6 +106,7 @@ func (b binding[A, M, R, F]) keep(o *audit.Outcome[A, M]) *kept {
 			}
 			return factorsOf(ctx, arrays, o.Working), ctx.Err()
 		},
+		certificate: func(ctx context.Context) (*certify.File, error) { return b.certificate(ctx, o) },
 	}
 }
 

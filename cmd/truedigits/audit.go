@@ -44,6 +44,7 @@ type audit struct {
 	// referencePaths are those of --save-reference.
 	referencePaths []string
 	baseline       baselineFlag
+	certificate    certificateFlag
 
 	// input gets its name, echo and checksum as files are read. For an example, set Name and Read.
 	input    verify.Input
@@ -107,6 +108,7 @@ func newAudit(f *flagSet, setup auditSetup) *audit {
 	a.output.define(f)
 	f.group(groupOutput).StringArrayVar(&a.referencePaths, "save-reference", nil,
 		"write the true answer to `FILE`: .npz rounded to float64, .txt with all digits, .csv with their radii too; repeatable")
+	a.certificate.define(f)
 	return a
 }
 
@@ -130,7 +132,7 @@ func (a *audit) begin(c *call, moreOutputs ...string) error {
 	if err := a.output.claim(c); err != nil {
 		return err
 	}
-	return c.claimOutputs(slices.Concat(a.referencePaths, moreOutputs)...)
+	return c.claimOutputs(slices.Concat(a.referencePaths, a.certificate.paths(), moreOutputs)...)
 }
 
 func (a *audit) checkRoutes() error {
@@ -203,7 +205,7 @@ func (a *audit) finish(ctx context.Context, c *call, findings verify.Findings, a
 		}
 		return fmt.Errorf("%s: %w", a.input.Name, auditErr)
 	}
-	saveErr := a.saveReference(ctx, c, findings, auditErr)
+	saveErr := cmp.Or(a.saveReference(ctx, c, findings, auditErr), a.writeCertificate(ctx, c, findings))
 	head := findings.Head()
 	head.Input.Name, head.Input.Read, head.Input.SHA256 = a.input.Name, a.input.Read, a.input.SHA256
 	head.Warnings = slices.Concat(c.flags.overridden, a.warnings, head.Warnings)

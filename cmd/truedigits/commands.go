@@ -23,6 +23,7 @@ func commands() []command {
 		studyCommand(),
 		genCommand(),
 		reportCommand(),
+		checkCommand(),
 		helpCommand(),
 	}
 }

@@ -44,7 +44,7 @@ func allRows(size sizing) []row {
 	halfRank.rank = size(500) / 2
 	tall := input{"gaussian", size(100_000), size(100)}
 	product := fmt.Sprintf("%d×%[1]d product, 256 bits, one core", size(500))
-	return []row{
+	return append([]row{
 		{"500-qd", base, &job{label: "Eigen + QD", program: eigenQD, args: []any{relu(500)}}, target{faster: 2, bytes: 400e6}},
 		{"500-mpfr", base, inBits("Eigen + MPFR", eigenMPFR, 128, relu(500)), target{faster: 50, bytes: 400e6}},
 		{"500-gonum", base, gonum("svd", relu(500)), target{slower: 8, bytes: 600e6}},
@@ -64,7 +64,7 @@ func allRows(size sizing) []row {
 		{"pca", audit("pca", tall), gonum("pca", tall), target{slower: 10, bytes: 2e9}},
 		{"flow", flow(size(500), size(2000), size(100)), &base, target{slower: 2, bytes: 1e9}},
 		{"svm", audit("svm", input{"two-classes", size(2000), 10}, "--kernel", "rbf", "--C", "1"), nil, target{seconds: 60, bytes: 2e9}},
-	}
+	}, certificateRows(size)...)
 }
 
 func audit(command string, in input, flags ...string) job {

@@ -114,6 +114,11 @@ func (r *runner) prepare(ctx context.Context, j job) (command []string, err erro
 				return nil, fmt.Errorf("making %v: %w", in, err)
 			}
 		}
+		if c, ok := arg.(certificate); ok {
+			if arg, err = c.write(ctx, r); err != nil {
+				return nil, err
+			}
+		}
 		command = append(command, fmt.Sprint(arg))
 	}
 	return command, nil
@@ -137,7 +142,9 @@ func (r *runner) runOnce(ctx context.Context, j job, command []string) (m measur
 		return m, cmp.Or(context.Cause(ctx), err)
 	}
 	if j.program == nil {
-		m, err = parseReport(printed, j.rank)
+		if !holds(printed) {
+			m, err = parseReport(printed, j.rank)
+		}
 		m.wall, m.cpu = wall.Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	} else {
 		m, err = parsePeer(string(printed))

@@ -1,0 +1,213 @@
+package main
+
+// Whether a certificate is about the numbers in a file.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
+	"github.com/truedigits/truedigits/verify/check"
+)
+
+// notedReading is how a certificate's notes say that its input was read.
+type notedReading struct {
+	matfile.Options
+	classes []string
+	// rescaled says that the audit centred or standardised the points in float64.
+	rescaled bool
+	words    []string
+}
+
+// readingOf takes from the notes only the flags that say how to read a file.
+func readingOf(c *check.Certificate) (*notedReading, error) {
+	r := &notedReading{}
+	switch c.Settings["problem"] {
+	case "lstsq":
+		r.TargetKind = matfile.NumberTarget
+		r.ManyTargets = true
+		r.NoIntercept = c.Settings["intercept"] == ""
+	case "svm":
+		r.TargetKind = matfile.LabelTarget
+	}
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	r.AddFlags(flags)
+	flags.StringVar(&r.Weights, "weights", "", "")
+	flags.StringSliceVar(&r.classes, "classes", nil, "")
+	flags.BoolVar(&r.rescaled, "center", false, "")
+	flags.BoolVar(&r.rescaled, "standardize", false, "")
+	for _, note := range c.Notes {
+		word, isFlag := strings.CutPrefix(note, flagNote)
+		if !isFlag {
+			continue
+		}
+		name, quoted, _ := strings.Cut(strings.TrimPrefix(word, "--"), "=")
+		value, err := strconv.Unquote(quoted)
+		if err != nil || strings.HasPrefix(name, "max-") || flags.Set(name, value) != nil {
+			return nil, fmt.Errorf("the certificate's note %.60q is no way to read a file; check it without INPUT", note)
+		}
+		r.words = append(r.words, strings.TrimSuffix("--"+name+" "+value, " true"))
+	}
+	return r, nil
+}
+
+// compareInput compares every entry of the certificate's input with the files, and returns how
+// they were read. If they differ, its error wraps check.ErrRefused.
+func compareInput(ctx context.Context, c *call, certificate *check.Certificate, paths []string) (string, error) {
+	r, err := readingOf(certificate)
+	if err != nil {
+		return "", err
+	}
+	_, hasB := certificate.Matrices["input b"]
+	switch twoFiles := certificate.Settings["problem"] == "solve" && hasB; {
+	case twoFiles && len(paths) != 2:
+		return "", errors.New("this certificate is about AX = B; name both files, A and B")
+	case !twoFiles && len(paths) != 1:
+		return "", fmt.Errorf("this certificate has one input, and %d files follow it; quote a name that has spaces", len(paths))
+	case r.rescaled:
+		return "", errors.New("this certificate is about points that were centred or scaled in float64, which no file holds; check it without INPUT")
+	}
+	inputs := map[string]fileMatrix{}
+	var accounts []string
+	for k, path := range paths {
+		table, err := readTable(ctx, c, path, r.Options)
+		if err != nil {
+			return "", err
+		}
+		account := "the numbers in " + inputName(path) + " (" + table.Echo
+		if k == 0 {
+			account += r.collect(table, inputs)
+		} else {
+			inputs["b"] = matrixNumbers(table)
+		}
+		accounts = append(accounts, account+")")
+	}
+	if err := sameInputs(certificate, inputs, inputName(paths[0]), inputName(paths[len(paths)-1])); err != nil {
+		return "", err
+	}
+	if r.words != nil {
+		return strings.Join(accounts, " and ") + ", read with " + strings.Join(r.words, " "), nil
+	}
+	return strings.Join(accounts, " and "), nil
+}
+
+// fileMatrix is a matrix of a file.
+type fileMatrix struct {
+	rows, cols int
+	at         func(i, j int) *big.Rat
+}
+
+func matrixNumbers(t *matfile.Table) fileMatrix {
+	rows, cols := t.Dims()
+	return fileMatrix{rows, cols, func(i, j int) *big.Rat {
+		if t.Exact != nil {
+			return t.Exact[i*cols+j]
+		}
+		return new(big.Rat).SetFloat64(t.Values.At(i, j))
+	}}
+}
+
+func targetNumbers(targets ...*matfile.Target) fileMatrix {
+	return fileMatrix{len(targets[0].Values), len(targets), func(i, j int) *big.Rat {
+		if targets[j].Exact != nil {
+			return targets[j].Exact[i]
+		}
+		return new(big.Rat).SetFloat64(targets[j].Values[i])
+	}}
+}
+
+// collect names the parts of a table as a certificate does, and returns what to add to its echo.
+func (r *notedReading) collect(t *matfile.Table, inputs map[string]fileMatrix) (echo string) {
+	inputs["a"] = matrixNumbers(t)
+	if t.Weights != nil {
+		inputs["weights"] = targetNumbers(t.Weights)
+	}
+	if r.TargetKind == matfile.NumberTarget {
+		inputs["b"] = targetNumbers(t.Targets...)
+	}
+	if r.TargetKind != matfile.LabelTarget {
+		return ""
+	}
+	labels := labelsOf(t.Target)
+	var kept []int
+	for i, label := range labels {
+		if r.classes == nil || slices.ContainsFunc(r.classes, func(class string) bool { return compareLabels(class, label) == 0 }) {
+			kept = append(kept, i)
+		}
+	}
+	for name, all := range inputs {
+		inputs[name] = fileMatrix{len(kept), all.cols, func(i, j int) *big.Rat { return all.at(kept[i], j) }}
+	}
+	if kept == nil {
+		return ""
+	}
+	byLabel := func(i, k int) int { return compareLabels(labels[i], labels[k]) }
+	negative, positive := slices.MinFunc(kept, byLabel), slices.MaxFunc(kept, byLabel)
+	inputs["labels"] = fileMatrix{len(kept), 1, func(i, _ int) *big.Rat {
+		// A third class is 0, which no certificate has.
+		return big.NewRat(int64(byLabel(kept[i], negative)+byLabel(kept[i], positive)), 1)
+	}}
+	return fmt.Sprintf("; %s is +1", labels[positive])
+}
+
+// compareLabels orders numbers by value and words by their bytes, with any word above any number.
+func compareLabels(a, b string) int {
+	x, aErr := strconv.ParseFloat(a, 64)
+	y, bErr := strconv.ParseFloat(b, 64)
+	switch {
+	case aErr == nil && bErr == nil:
+		return cmp.Compare(x, y)
+	case aErr == nil:
+		return -1
+	case bErr == nil:
+		return 1
+	}
+	return strings.Compare(a, b)
+}
+
+// sameInputs names the first difference. Only b can come from the last file.
+func sameInputs(c *check.Certificate, inputs map[string]fileMatrix, firstFile, lastFile string) error {
+	for _, part := range []struct{ name, what, file string }{
+		{"a", "matrix", firstFile},
+		{"b", "right-hand side", lastFile},
+		{"labels", "labels", firstFile},
+		{"weights", "weights", firstFile},
+	} {
+		theirs, read := inputs[part.name]
+		ours, held := c.Matrices["input "+part.name]
+		if read != held {
+			return fmt.Errorf("%w for %s: only one of them has the %s", check.ErrRefused, part.file, part.what)
+		}
+		if !held {
+			continue
+		}
+		if rows, cols := ours.Dims(); rows != theirs.rows || cols != theirs.cols {
+			return fmt.Errorf("%w for %s: it has the %s as %d×%d, and the file as %d×%d",
+				check.ErrRefused, part.file, part.what, rows, cols, theirs.rows, theirs.cols)
+		}
+		for k := range theirs.rows * theirs.cols {
+			i, j := k/theirs.cols, k%theirs.cols
+			if x, y := ours.At(i, j), theirs.at(i, j); x.Cmp(y) != 0 {
+				return fmt.Errorf("%w for %s: at row %d, column %d of the %s, %s", check.ErrRefused, part.file, i+1, j+1, part.what, describeDifference(x, y))
+			}
+		}
+	}
+	return nil
+}
+
+func describeDifference(ours, theirs *big.Rat) string {
+	x, _ := ours.Float64()
+	y, _ := theirs.Float64()
+	if x == y {
+		return fmt.Sprintf("they differ beyond the digits of %v", x)
+	}
+	return fmt.Sprintf("it has %v and the file %v", x, y)
+}

@@ -1,0 +1,320 @@
+package certify
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+
+	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/exact"
+	"github.com/truedigits/truedigits/verify/internal/kernel"
+)
+
+// Optimum is a proved optimum of a two-class SVM.
+type Optimum struct {
+	X exact.Matrix
+	// Y holds the labels, ±1.
+	Y      []int
+	Kernel kernel.Kernel
+	// C is nil for the hard margin. A point's bound on α is C times the weight of
+	// its class, −1 first, and times its own weight. A weight that is nil is 1.
+	C            *big.Rat
+	ClassWeights [2]*big.Rat
+	PointWeights []*big.Rat
+
+	// Weights is w, for the linear kernel.
+	Alpha, Bias, Objective, Weights Array
+	// Decisions is f at each point.
+	Decisions    []precision.Ball
+	Digits, Bits int
+}
+
+// partition is where the reference puts each α.
+type partition struct {
+	Optimum
+	bounds []*big.Rat
+	// capped has β where α is at its bound, and 0 elsewhere.
+	capped []*big.Rat
+	// free lists the points strictly between their bounds, with equal ones together.
+	free [][]int
+	// clearance is the least distance of the other points from the margin.
+	clearance precision.Bound
+}
+
+// SVM certifies an optimum. Of the reference it keeps which α are free, and solves for those again.
+func SVM(ctx context.Context, o Optimum) (*File, error) {
+	switch {
+	case !o.Kernel.Rational():
+		return Nothing("the %s kernel's values are not rational", o.Kernel.Name), nil
+	case !o.Kernel.Semidefinite():
+		return Nothing("with a negative coef0 no theorem says that the problem is convex"), nil
+	}
+	f := &File{problem: "svm"}
+	if err := o.pose(f); err != nil {
+		return nil, err
+	}
+	p := o.partition()
+	solve := p.solveFree
+	if p.free == nil {
+		solve = p.solveBias
+	}
+	beta, bias, slack, err := solve(ctx, f)
+	if err != nil {
+		return unproved(err)
+	}
+	if beta == nil {
+		return Nothing("points tie on the margin and the exact optimum is too long to write"), ctx.Err()
+	}
+	for name, entries := range [][]*big.Rat{beta, {bias}} {
+		row, err := exact.FromRats(1, len(entries), entries)
+		if err != nil {
+			return nil, err
+		}
+		f.witness([]string{"beta", "bias"}[name], row)
+	}
+	f.enclosures("alpha", p.widenFree(slack), o.Digits)
+	f.enclosures("bias", o.Bias.widened(slack), o.Digits)
+	f.enclosures("objective", o.Objective.widened(slack), o.Digits)
+	if o.Kernel.Name == kernel.Linear {
+		f.enclosures("weights", o.Weights.widened(slack), o.Digits)
+	}
+	return f, ctx.Err()
+}
+
+func (o Optimum) pose(f *File) error {
+	f.input("a", o.X)
+	f.input("labels", binary(linalg.FromBalls(len(o.Y), 1, linalg.Exact, func(i, _ int) precision.Ball {
+		return precision.FromInt64(int64(o.Y[i]))
+	})))
+	f.set("kernel", o.Kernel.Name)
+	if o.Kernel.Name == kernel.Poly {
+		f.set("gamma", o.Kernel.Gamma)
+		f.set("coef0", o.Kernel.Coef0)
+		f.set("degree", o.Kernel.Degree)
+	}
+	if o.C == nil {
+		f.set("cost", "inf")
+		return nil
+	}
+	f.set("cost", o.C)
+	for k, name := range []string{"negative-weight", "positive-weight"} {
+		if o.ClassWeights[k] != nil {
+			f.set(name, o.ClassWeights[k])
+		}
+	}
+	if o.PointWeights == nil {
+		return nil
+	}
+	weights, err := exact.FromRats(len(o.Y), 1, o.PointWeights)
+	if err == nil {
+		f.input("weights", weights)
+	}
+	return err
+}
+
+// bound is that on a point's α, or nil.
+func (o Optimum) bound(i int) *big.Rat {
+	if o.C == nil {
+		return nil
+	}
+	bound := new(big.Rat).Set(o.C)
+	if weight := o.ClassWeights[max(o.Y[i], 0)]; weight != nil {
+		bound.Mul(bound, weight)
+	}
+	if o.PointWeights != nil {
+		bound.Mul(bound, o.PointWeights[i])
+	}
+	return bound
+}
+
+func (o Optimum) partition() *partition {
+	p := &partition{Optimum: o, clearance: precision.Infinite()}
+	_, features := o.X.Numerators.Dims()
+	entry, _ := integers(o.X.Numerators)
+	places := map[string]int{} // in free
+	for i, alpha := range o.Alpha.Truths {
+		bound, label := o.bound(i), big.NewRat(int64(o.Y[i]), 1)
+		p.bounds = append(p.bounds, bound)
+		p.capped = append(p.capped, new(big.Rat))
+		isCapped := bound != nil && alpha.Overlaps(precision.FromRat(bound, uint(2*o.Bits)))
+		if isCapped {
+			p.capped[i].Mul(bound, label)
+		}
+		if isCapped || alpha.Sign() == 0 {
+			p.clearance = p.clearance.Min(o.Decisions[i].Sub(precision.FromRat(label, 64), 64).MinAbs())
+			continue
+		}
+		key := fmt.Append(nil, o.Y[i])
+		for j := range features {
+			key = entry(new(big.Int), i, j).Append(append(key, ' '), 16)
+		}
+		if _, known := places[string(key)]; !known {
+			places[string(key)] = len(p.free)
+			p.free = append(p.free, nil)
+		}
+		place := places[string(key)]
+		p.free[place] = append(p.free[place], i)
+	}
+	return p
+}
+
+// kernelRows returns the rows of K of some points.
+func (p *partition) kernelRows(ctx context.Context, points []int) exact.Matrix {
+	pairs := p.Kernel.Pairs(ctx, exact.Matrix{Numerators: p.X.Numerators.Pick(points), Denominator: p.X.Denominator}, p.X)
+	return exact.Matrix{Numerators: linalg.FromBalls(len(points), len(p.Y), linalg.Exact, pairs.Numerator), Denominator: pairs.Denominator()}
+}
+
+// solveBias is for an optimum with no free α. Its bias is the middle of those that the KKT conditions allow.
+func (p *partition) solveBias(ctx context.Context, _ *File) (beta []*big.Rat, bias *big.Rat, slack precision.Bound, err error) {
+	capped, err := exact.FromRats(len(p.Y), 1, p.capped)
+	if err != nil {
+		return nil, nil, slack, err
+	}
+	var low, high *big.Rat
+	for i, y := range p.Y {
+		if p.bounds[i] != nil && p.bounds[i].Sign() == 0 {
+			continue
+		}
+		limit := new(big.Rat).Sub(big.NewRat(int64(y), 1), entryOf(times(ctx, p.kernelRows(ctx, []int{i}), capped), 0))
+		canRise := (y > 0) == (p.capped[i].Sign() == 0)
+		if canRise && (low == nil || limit.Cmp(low) > 0) {
+			low = limit
+		}
+		if !canRise && (high == nil || limit.Cmp(high) < 0) {
+			high = limit
+		}
+	}
+	if low == nil || high == nil || low.Cmp(high) > 0 {
+		return nil, nil, slack, ctx.Err()
+	}
+	bias = new(big.Rat).Add(low, high)
+	return p.capped, bias.Quo(bias, big.NewRat(2, 1)), slack, ctx.Err()
+}
+
+// entryOf returns an entry of a column.
+func entryOf(column exact.Matrix, i int) *big.Rat {
+	x, _ := column.Numerators.At(i, 0).Mid().Rat(nil)
+	return x.Quo(x, new(big.Rat).SetInt(column.Denominator))
+}
+
+// marginSystem is the system that puts the free points on the margin and makes Σβ = 0.
+// Its unknowns are the sum of β over each set of equal points, and then the bias.
+func (p *partition) marginSystem(ctx context.Context) (*system, error) {
+	k := len(p.free)
+	firsts, targets, excess := make([]int, k), make([]*big.Rat, k+1), new(big.Rat)
+	for row, points := range p.free {
+		firsts[row] = points[0]
+	}
+	capped, err := exact.FromRats(len(p.Y), 1, p.capped)
+	if err != nil {
+		return nil, err
+	}
+	rows := p.kernelRows(ctx, firsts)
+	sums := times(ctx, rows, capped)
+	for row, i := range firsts {
+		targets[row] = new(big.Rat).Sub(big.NewRat(int64(p.Y[i]), 1), entryOf(sums, row))
+	}
+	for _, beta := range p.capped {
+		excess.Sub(excess, beta)
+	}
+	targets[k] = excess
+	b, err := exact.FromRats(k+1, 1, targets)
+	if err != nil {
+		return nil, err
+	}
+	m := linalg.FromBalls(k+1, k+1, linalg.Exact, func(i, j int) precision.Ball {
+		switch {
+		case i < k && j < k:
+			return rows.Numerators.At(i, firsts[j])
+		case i == j:
+			return precision.Ball{}
+		}
+		return precision.FromInt(rows.Denominator, 0)
+	})
+	return newSystem(ctx, exact.Matrix{Numerators: m, Denominator: rows.Denominator}, b, p.Bits)
+}
+
+// solveFree returns the witness, and what must be added to the claims' radii. β is nil
+// if only the exact optimum would do, and that is too long.
+func (p *partition) solveFree(ctx context.Context, f *File) (beta []*big.Rat, bias *big.Rat, slack precision.Bound, err error) {
+	s, err := p.marginSystem(ctx)
+	if err != nil {
+		return nil, nil, slack, err
+	}
+	claims := []Array{p.freeAlpha(), p.Bias, p.Objective, p.Weights}
+	largest, _, exacts := extremes(claims...)
+	var z exact.Matrix
+	found := false
+	if exacts > 0 || p.clearance.IsZero() {
+		z, found = s.solveExactly(ctx)
+	}
+	if !found {
+		if p.clearance.IsZero() {
+			return nil, nil, slack, nil
+		}
+		if exacts > 0 {
+			f.leaveOutExactness(exacts)
+		}
+		stretch := p.stretch(ctx)
+		tolerance := toleranceFor(p.Bits, claims...).Min(p.clearance.Scale(-finerBits)).DivDown(stretch)
+		z, slack = s.solveWithin(ctx, largest, tolerance)
+		slack = slack.Mul(stretch).Scale(widerBits)
+		f.witness("inverse", s.approximateInverse())
+	}
+	beta = p.capped
+	for row, points := range p.free {
+		p.share(beta, points, entryOf(z, row))
+	}
+	return beta, entryOf(z, len(p.free)), slack, nil
+}
+
+// share divides a sum of β among equal points, in proportion to their bounds.
+func (p *partition) share(beta []*big.Rat, points []int, sum *big.Rat) {
+	total := new(big.Rat)
+	for _, i := range points {
+		beta[i].SetInt64(1)
+		if p.C != nil {
+			beta[i].Set(p.bounds[i])
+		}
+		total.Add(total, beta[i])
+	}
+	for _, i := range points {
+		beta[i].Mul(beta[i].Quo(beta[i], total), sum)
+	}
+}
+
+// stretch bounds how far an error of 1 in the unknowns moves, for the checker, any
+// margin, the objective or w.
+func (p *partition) stretch(ctx context.Context) precision.Bound {
+	one, n := precision.Pow2(0), precision.BoundOf(float64(len(p.Y)))
+	var longest, mass precision.Bound
+	farthest := 0
+	for i, norm := range p.X.Numerators.RowNorms() {
+		mass = mass.Add(p.Alpha.Truths[i].MaxAbs())
+		if longest.Less(norm) {
+			longest, farthest = norm, i
+		}
+	}
+	point := exact.Matrix{Numerators: p.X.Numerators.Rows(farthest, farthest+1), Denominator: p.X.Denominator}
+	largest := p.Kernel.Pairs(ctx, point, point).Entries(64)(0, 0).MaxAbs() // entry of K, nearly
+	return n.Mul(largest.Scale(1).Add(one)).Mul(mass.Add(one)).Scale(1)
+}
+
+func (p *partition) freeAlpha() (a Array) {
+	for _, points := range p.free {
+		a.Truths = append(a.Truths, p.Alpha.Truths[points[0]])
+	}
+	return a
+}
+
+// widenFree returns α with r added to the radii of the free ones.
+func (p *partition) widenFree(r precision.Bound) Array {
+	alpha := p.Alpha.widened(precision.Bound{})
+	for _, points := range p.free {
+		for _, i := range points {
+			alpha.Truths[i] = alpha.Truths[i].Widen(r)
+		}
+	}
+	return alpha
+}
