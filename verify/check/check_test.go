@@ -56,6 +56,19 @@ var fit = []string{
 	"witness inverse 2 2 1\n1 -1\n-1 2", "witness solution 1 2 1\n1 2", "claim rank 1\n2", "claim coef 2\n1 0\n2 0",
 }
 
+// The eigenvalues are 1 and 0, and the witness is as skewed as is allowed.
+var skewed = []string{
+	"set problem eig", "set triangle lower", "input a 2 2 1\n0 0\n0 1", "witness vectors 2 2 1\na 7\na -7",
+	"claim groups 1\n2 0.0", "claim values 2\n0 2\n0 1.9",
+}
+
+// The values are 2, 1 and 0. The witness mixes the first two, so projecting on it finds too little of the result.
+var mixed = []string{
+	"set problem svd", "input a 3 3 1\n2 0 0\n0 1 0\n0 0 0", "witness vectors 3 3 1\n1 1 0\n1 -1 0\n0 0 1",
+	"claim groups 2\n2 0.0\n1 0.0", "claim values 3\n2 2\n2 2\n0 0",
+	"set cluster 0", "result left 1 3 1\n0 1 3e8", "claim left 1\n3 3 3 2.5",
+}
+
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct {
 		name     string
@@ -93,6 +106,8 @@ func TestRefusals(t *testing.T) {
 		{"two vectors for one value", decomposition, "1 1 1 28.0", "2 2 3 0.0", "no value of its own"},
 		{"a claim that nothing proves", decomposition, "set cluster", "claim logdet 1\n0 0\nset cluster", "has no part"},
 		{"a setting that nothing reads", decomposition, "set cluster", "set standardize 5\nset cluster", "has no part"},
+		{"a narrowed enclosure", skewed, "0 2\n", "0 0.999\n", "enclosure 1 of values"},
+		{"too many digits of a null vector", mixed, "3 3 3 2.5", "3 3 3 3.1", "left vector 3"},
 		{"no claim", decomposition, "problem svd", "problem none", "no claim"},
 
 		{"another cost", optimum, "cost 4", "cost 5", "point 3"},

@@ -95,7 +95,7 @@ func binary(m *linalg.Matrix) exact.Matrix {
 
 func matrixRecord(name string, m exact.Matrix) record {
 	rows, cols := m.Numerators.Dims()
-	entry, exp := integers(m.Numerators)
+	entry, exp := m.Numerators.Integers()
 	denominator := appendInteger(nil, new(big.Int).Set(m.Denominator), max(-exp, 0))
 	return record{
 		header: fmt.Sprintf("%s %d %d %s", name, rows, cols, denominator),

@@ -28,15 +28,14 @@ type system struct {
 
 // newSystem inverts M. bits is the precision of the reference, which bounds M's condition.
 func newSystem(ctx context.Context, m, b exact.Matrix, bits int) (*system, error) {
-	_, bottom := integers(m.Numerators)
+	_, bottom := m.Numerators.Integers()
 	bits = 2*bits + 2*max(m.Numerators.Norm().Exp()-bottom, 0)
 	inverse, err := linalg.Invert(ctx, m.Numerators, bits)
 	return &system{m, b, inverse, bits}, err
 }
 
 func (s *system) approximateInverse() exact.Matrix {
-	n, _ := s.m.Numerators.Dims()
-	return binary(exact.Times(approximate(s.inverse, n, s.bits), s.m.Denominator))
+	return binary(exact.Times(s.inverse.Approximate(), s.m.Denominator))
 }
 
 // solveWithin returns solutions as columns, and a bound on their error that is at most the tolerance.

@@ -62,7 +62,7 @@ func nullVectors(ctx context.Context, matrices ...*linalg.Matrix) (null *linalg.
 
 // enoughPrimes is twice the length of the minors, by Hadamard's bound.
 func (s *nullSpace) enoughPrimes() int {
-	_, exp := integers(s.m)
+	_, exp := s.m.Integers()
 	return 2*len(s.pivots)*max(s.m.Norm().Exp()-exp, 0)/(primeBits-1) + 2
 }
 
@@ -80,7 +80,7 @@ func (s *nullSpace) addPrime() {
 	}
 	p := new(big.Int).SetUint64(s.prime)
 	rows, cols := s.m.Dims()
-	entry, _ := integers(s.m)
+	entry, _ := s.m.Integers()
 	reduced := make([][]uint64, rows)
 	parallel.Each(rows, 100*cols, func(i int) {
 		var z big.Int

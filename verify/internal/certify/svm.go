@@ -131,7 +131,7 @@ func (o Optimum) bound(i int) *big.Rat {
 func (o Optimum) partition() *partition {
 	p := &partition{Optimum: o, clearance: precision.Infinite()}
 	_, features := o.X.Numerators.Dims()
-	entry, _ := integers(o.X.Numerators)
+	entry, _ := o.X.Numerators.Integers()
 	places := map[string]int{} // in free
 	for i, alpha := range o.Alpha.Truths {
 		bound, label := o.bound(i), big.NewRat(int64(o.Y[i]), 1)
