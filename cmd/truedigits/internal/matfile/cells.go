@@ -2,6 +2,7 @@ package matfile
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -100,49 +101,51 @@ func endsInsideQuotes(text []byte) bool {
 func (l *lineReader) nextRecord() (line, bool) {
 	const mostLines = 50
 	record, ok := l.next()
-	if !ok || isComment(record.text) || !endsInsideQuotes(record.text) {
+	if !ok || !endsInsideQuotes(record.text) || l.looksLikeComment(record.text) {
 		return record, ok
 	}
 	record.text = bytes.Clone(record.text)
+	opening := record.text
 	for range mostLines {
 		more, ok := l.next()
 		if !ok {
 			break
 		}
 		// A quote that does not end its cell is the start of another cell: the first was never closed.
-		if end := closingQuote(more.text) + 1; end > 0 && end < len(more.text) && strings.IndexByte(separators, more.text[end]) < 0 {
+		end := closingQuote(more.text) + 1
+		if end > 0 && end < len(more.text) && strings.IndexByte(separators, more.text[end]) < 0 {
 			break
 		}
-		if record.text = append(append(record.text, ' '), more.text...); !endsInsideQuotes(record.text) {
-			l.note("quoted cells that span lines")
-			return record, true
+		record.text = append(append(record.text, ' '), more.text...)
+		if endsInsideQuotes(record.text) {
+			continue
 		}
+		if areRowsApart(opening, more.text, record.text) {
+			break
+		}
+		if digits := "0123456789"; bytes.ContainsAny(opening, digits) && bytes.ContainsAny(more.text, digits) {
+			l.warn("lines %d to %d are read as one row, because a quoted cell spans them; if the quote is a stray one, remove it",
+				record.number, more.number)
+		}
+		l.note("quoted cells that span lines")
+		return record, true
 	}
-	if l.sample = nil; l.err == nil {
-		l.err = record.errorf(`a quote (") opens a cell and is not closed; close it or remove it`)
+	l.sample = nil
+	if l.err == nil {
+		l.err = record.errorf(`a quote (") opens a cell and is not closed in its row; close it or remove it`)
 	}
 	return line{}, false
 }
 
-// withoutRemark cuts a comment, " # …" or " % …", from behind the last number of a line.
-func withoutRemark(text []byte) []byte {
-	for _, sign := range []byte("#%") {
-		i := bytes.IndexByte(text, sign)
-		if i <= 0 || !isBlank(text[i-1]) || !isComment(text[i:]) || bytes.IndexByte(text[:i], '"') >= 0 {
-			continue
-		}
-		before, after := bytes.TrimSpace(text[:i]), bytes.TrimSpace(text[i+1:])
-		isPercentage := sign == '%' && (len(after) == 0 || classify(after[:1]) != wordCell || strings.IndexByte(separators, after[0]) >= 0)
-		if len(before) > 0 && before[len(before)-1]-'0' <= 9 && !isPercentage {
-			text = before
-		}
-	}
-	return text
-}
-
-// isRule says whether a line is a table's ruling, as in Markdown.
-func isRule(text []byte) bool {
-	return len(bytes.TrimLeft(text, "-=+|:_ \t,;")) == 0 && (bytes.Contains(text, []byte("---")) || bytes.Contains(text, []byte("===")))
+// areRowsApart says whether the first and the last line of a record each have all its cells, and a number among them.
+func areRowsApart(first, last, record []byte) bool {
+	return slices.ContainsFunc([]byte(separators), func(d byte) bool {
+		width := len(splitCells(nil, record, d))
+		return width > 1 && every([][]byte{first, last}, func(text []byte) bool {
+			r := newRow(line{text: bytes.ReplaceAll(text, []byte(`"`), nil)}, d)
+			return len(r.cells) == width && r.has(numberCell)
+		})
+	})
 }
 
 // filledWidth returns the number of cells up to the last that is not empty.

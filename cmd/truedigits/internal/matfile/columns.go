@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,14 +67,14 @@ func (c *columns) arguments(js ...int) string {
 	words := make([]string, len(js))
 	for k, j := range js {
 		words[k] = strconv.Itoa(j + 1)
-		if c.names != nil && shellSafe.MatchString(c.names[j]) && len(c.named(c.names[j], equal)) == 1 {
+		if c.names != nil && shellSafe().MatchString(c.names[j]) && len(c.named(c.names[j], equal)) == 1 {
 			words[k] = c.names[j]
 		}
 	}
 	return strings.Join(words, ",")
 }
 
-var shellSafe = regexp.MustCompile(`^[A-Za-z_][\w.]{0,39}$`)
+var shellSafe = pattern(`^[A-Za-z_][\w.]{0,39}$`)
 
 func equal(a, b string) bool { return a == b }
 

@@ -11,6 +11,8 @@ const (
 		`numpy.save('data.npy', h5py.File('FILE')['NAME'])"`
 	fromJSONRecords = `it holds JSON records, which are not read as a table; convert them with: python -c "import json, pandas; ` +
 		`pandas.DataFrame(json.load(open('FILE'))).to_csv('data.csv', index=False)"`
+	fromJSONSplit = `it holds a data frame in JSON, which is not read as a table; convert it with: python -c "import json, pandas; ` +
+		`pandas.DataFrame(**json.load(open('FILE'))).to_csv('data.csv', index=False)"`
 	fromJSONLines = `it holds a JSON record on each line, which is not read as a table; convert it with: python -c "import json, pandas; ` +
 		`pandas.DataFrame(map(json.loads, open('FILE'))).to_csv('data.csv', index=False)"`
 
@@ -23,7 +25,7 @@ const (
 	fromManyAxes     = "make it one row for each sample with: numpy.save('data.npy', x.reshape(len(x), -1))"
 	fromSparseLayout = "convert it with: scipy.sparse.save_npz('data.npz', x.tocsr())"
 	fromLongDoubles  = "on the machine that wrote them run: numpy.savetxt('data.txt', x, fmt='%s')"
-	fromPrintout     = "save the array with: numpy.save('data.npy', x)"
+	fromPrintout     = "write all of it to a file: as CSV, or in Python with: numpy.save('data.npy', x)"
 
 	// write.csv alone keeps only 15 digits.
 	fromR = "R's own data files are not supported; for a matrix or data frame x, in R run: " +

@@ -5,61 +5,55 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 )
 
-var excelSeparator = regexp.MustCompile(`^"?(?i:sep)=([^"])"?[,;\t ]*$`)
+var excelSeparator = pattern(`^"?(?i:sep)=([^"])"?[,;\t ]*$`)
 
-// delimitedReader reads CSV and its relatives. The sample settles the layout; the rest is read in one pass.
+// delimitedReader reads CSV and its relatives. The sample settles the layout; all rows are then read in one pass.
 type delimitedReader struct {
 	*lineReader
 	*layout
-	grid     *grid
+	aligned *alignment // nil unless the cells are told apart by their positions
+	top     int        // the last line of the titles and the header
+	grid    *grid
+	cells   [][]byte // room for those of a row
+
 	comments int
 	repeats  int  // of the header
+	emptyRow int  // the line of the last row that has only separators
 	octave   bool // Octave wrote the file
 	matrices int  // that Octave's comments have announced
+
+	tally      tally
+	hasSummary bool // a row is named as a total is
 }
 
 func (l *lineReader) readDelimited() (*grid, error) {
 	d := &delimitedReader{lineReader: l, grid: &grid{dtype: Text}}
-	if err := d.survey(); err != nil {
+	sample := d.takeSample()
+	if err := d.survey(sample); err != nil {
 		return nil, cmp.Or(l.err, err)
 	}
-	for _, row := range d.body {
-		if err := d.readRow(row.line, row.cells); err != nil {
+	for _, at := range sample {
+		if err := d.readLine(at); err != nil {
 			return nil, err
 		}
 	}
-	var cells [][]byte
-	for at, ok := l.nextRecord(); ok; at, ok = l.nextRecord() {
-		if d.skipsComment(at) {
-			continue
-		}
-		if cells = splitCells(cells[:0], withoutRemark(at.text), d.layout.delimiter); filledWidth(cells) == 0 {
-			l.blank++
-		} else if err := d.readRow(at, cells); err != nil {
+	for at, ok := d.nextLine(); ok; at, ok = d.nextLine() {
+		if err := d.readLine(at); err != nil {
 			return nil, err
 		}
 	}
 	if l.err != nil {
 		return nil, l.err
 	}
-	if d.looksLikeCoordinates() {
-		l.warn("read as a table, though it may be Matrix Market without its first line; if so, add: %s", "%%MatrixMarket matrix coordinate real general")
-	}
+	d.doubtEnd()
 	l.noteSkipped(d.comments, "comment line")
 	l.noteSkipped(l.blank, "blank line")
 	l.noteSkipped(d.repeats, "repeated header")
 	return d.grid, nil
-}
-
-// looksLikeCoordinates says whether the table reads as "rows columns entries" over that many "row column value".
-func (d *delimitedReader) looksLikeCoordinates() bool {
-	return d.width == 3 && d.header == nil && d.grid.rows > 3 && string(d.body[0].cells[2]) == strconv.Itoa(d.grid.rows-1) &&
-		every(column(d.body, 0), isWhole) && every(column(d.body, 1), isWhole)
 }
 
 func (r *reader) noteSkipped(n int, what string) {
@@ -68,73 +62,122 @@ func (r *reader) noteSkipped(n int, what string) {
 	}
 }
 
-// skipsComment counts a comment or a ruling. Octave's comments are read, since they may say that the rows are no matrix.
-func (d *delimitedReader) skipsComment(at line) bool {
-	if !isComment(at.text) && !isRule(at.text) {
-		return false
-	}
-	d.comments++
-	d.octave = d.octave || bytes.HasPrefix(at.text, []byte("# Created by Octave"))
-	if kind, ok := bytes.CutPrefix(at.text, []byte("# type: ")); d.octave && (ok || bytes.HasPrefix(at.text, []byte("# ndims: "))) {
-		if d.matrices++; d.matrices > 1 || !slices.Contains([]string{"matrix", "float matrix", "scalar"}, string(kind)) {
-			d.err, d.sample = at.errorf("%s", fromOctave), nil
+// nextLine is nextRecord, but stops at a comment which shows that the text cannot be used.
+func (d *delimitedReader) nextLine() (line, bool) {
+	at, ok := d.nextRecord()
+	if ok && isComment(at.text) {
+		if err := d.checkComment(at); err != nil {
+			d.err, d.sample = err, nil
+			return line{}, false
 		}
 	}
-	return true
+	return at, ok
 }
 
-// takeSample returns the first records, apart from the comments among them.
-func (d *delimitedReader) takeSample() (records, comments []line) {
-	for len(d.sample) > 0 || len(records) < sampleFewest && (len(records) == 0 || len(records[0].text) < sampleBytes) {
-		at, ok := d.nextRecord()
+// takeSample returns the first lines: at least a few that are no comments, unless they are very long.
+func (d *delimitedReader) takeSample() (sample []line) {
+	const mostLines = 100 * sampleLines // bounds the memory for a text of comments alone
+	records, size := 0, 0
+	for len(d.sample) > 0 || records < sampleFewest && size < sampleBytes && len(sample) < mostLines {
+		at, ok := d.nextLine()
 		if !ok {
 			break
 		}
-		if at.text = bytes.Clone(at.text); !d.skipsComment(at) {
-			records = append(records, line{withoutRemark(at.text), at.number})
-		} else if len(records) == 0 {
-			comments = append(comments[:0], at)
+		sample = append(sample, line{bytes.Clone(at.text), at.number})
+		if !d.looksLikeComment(at.text) {
+			records++
+			size += len(at.text)
 		}
 	}
-	return records, comments
+	return sample
 }
 
 // survey settles the layout, the roles of the columns and the decimal mark.
-func (d *delimitedReader) survey() (err error) {
-	records, comments := d.takeSample()
-	delimiter := d.Options.delimiter()
-	if len(records) > 0 {
-		if m := excelSeparator.FindSubmatch(records[0].text); m != nil {
-			delimiter, records = cmp.Or(delimiter, m[1][0]), records[1:]
+func (d *delimitedReader) survey(sample []line) error {
+	var records []line
+	var lastComment *line // above the records
+	for i, at := range sample {
+		if !d.looksLikeComment(at.text) {
+			records = append(records, line{withoutRemark(at.text), at.number})
+		} else if len(records) == 0 {
+			lastComment = &sample[i]
 		}
 	}
-	if delimiter == 0 {
-		delimiter = d.chooseDelimiter(records)
-	}
-	var rows []row
-	for _, record := range records {
-		if row := newRow(record, delimiter); row.width > 0 {
-			rows = append(rows, row)
-		} else {
-			d.blank++
-		}
-	}
-	if d.layout, err = d.findLayout(rows, delimiter); err != nil {
+	rows, delimiter, err := d.splitSample(records)
+	if err != nil {
 		return err
 	}
-	if d.header == nil && len(d.above) == 0 && len(comments) > 0 && d.Header != "no" {
-		if d.header = d.namesInComment(comments[0]); d.header != nil {
+	d.layout, err = d.findLayout(rows, delimiter)
+	if err == errNoNumbers && len(records) < len(sample) {
+		return fmt.Errorf("%w, or give --comments no if the names of its rows begin with # or %%", err)
+	} else if err != nil {
+		return err
+	}
+	if d.header == nil && len(d.above) == 0 && lastComment != nil && d.Header != "no" {
+		if d.header = d.namesInComment(*lastComment); d.header != nil {
 			d.comments--
 		}
 	}
-	if d.NamedRows && d.IndexColumn == "" && d.width > d.margin+1 && every(column(d.body, d.margin), isText) {
-		d.index = true
+	for _, r := range d.above {
+		d.top = max(d.top, r.number)
+	}
+	if d.header != nil {
+		d.top = max(d.top, d.header.number)
+	}
+	hasNamedRows := d.NamedRows && d.IndexColumn == "" && d.width > d.margin+1 && every(column(d.body, d.margin), isText)
+	if hasNamedRows {
+		d.index = max(d.index, 1)
 	}
 	d.describeLayout()
 	if err := d.chooseColumns(); err != nil {
 		return err
 	}
-	return d.chooseMark(d.body, &d.grid.columns, delimiter)
+	if err := d.chooseMark(d.body, &d.grid.columns, delimiter); err != nil {
+		return err
+	}
+	if delimiter == ';' && d.header == nil && d.Decimal == "" {
+		d.numbers.spacesInDoubt = true
+		if len(d.body) == 1 && d.numbers.mark == ',' && !slices.ContainsFunc(d.body[0].cells, isWhole) {
+			d.warn("line %d is read as one row with decimal commas; if the semicolons end rows, put it between [ and ], "+
+				"and if not, give --decimal comma", d.body[0].number)
+		}
+	}
+	return d.doubtLayout()
+}
+
+// splitSample settles the separator, and returns the records that are not empty as rows.
+func (d *delimitedReader) splitSample(records []line) (rows []row, delimiter byte, err error) {
+	delimiter = d.Options.delimiter()
+	if len(records) > 0 {
+		if m := excelSeparator().FindSubmatch(records[0].text); m != nil {
+			delimiter = cmp.Or(delimiter, m[1][0])
+			d.top, records = records[0].number, records[1:]
+		}
+	}
+	if delimiter == 0 {
+		if err := d.checkFinalSemicolons(records); err != nil {
+			return nil, 0, err
+		}
+		delimiter = d.chooseDelimiter(records)
+	}
+	if delimiter == ' ' && d.Header != "no" {
+		d.aligned = findAlignment(records)
+	}
+	if d.aligned != nil {
+		delimiter = '\t'
+		d.top = max(d.top, d.aligned.indexLine)
+	}
+	for _, at := range records {
+		if d.aligned != nil && at.number == d.aligned.indexLine {
+			continue
+		} else if d.aligned != nil {
+			at.text = d.aligned.withTabs(at)
+		}
+		if row := newRow(at, delimiter); row.width > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows, delimiter, checkWhole(rows)
 }
 
 // chooseColumns settles which columns the grid holds, and which of them hold labels.
@@ -175,18 +218,18 @@ func (d *delimitedReader) warnMostlyNumbers(j int, text []byte) {
 
 // describeLayout echoes the layout, and gives the columns their names and first roles.
 func (d *delimitedReader) describeLayout() {
-	if d.width == 1 {
+	switch {
+	case d.aligned != nil:
+		d.noteFormat("text in aligned columns")
+	case d.width == 1:
 		d.noteFormat("text in one column")
-	} else {
+	default:
 		d.noteFormat("%s-separated text", delimiterName(d.layout.delimiter))
 	}
 	var skipped []string
 	for _, row := range d.above {
 		if d.header == nil || row.number != d.header.number {
 			skipped = append(skipped, strconv.Itoa(row.number))
-		}
-		if d.header != nil && row.number > d.header.number {
-			d.warn("line %d, under the header, has words where the data have numbers, and is skipped as a row of units", row.number)
 		}
 	}
 	if len(skipped) == 1 {
@@ -209,10 +252,47 @@ func (d *delimitedReader) describeLayout() {
 	if len(d.body[0].cells) > d.width {
 		d.note("empty cells after column %d skipped", d.width)
 	}
-	if d.index {
-		d.grid.roles[d.margin] = ignored
-		d.note("index in column %d left out", d.margin+1)
+	for j := d.margin; j < d.margin+d.index; j++ {
+		d.grid.roles[j] = ignored
+		d.note("index in column %d left out", j+1)
 	}
+}
+
+// cellsOf splits a line of the body.
+func (d *delimitedReader) cellsOf(text []byte) [][]byte {
+	return splitCells(nil, text, d.layout.delimiter)
+}
+
+func (d *delimitedReader) rowsRead() int { return d.grid.firstRow + d.grid.rows }
+
+// readLine takes any line of the text, from the first on.
+func (d *delimitedReader) readLine(at line) error {
+	if d.aligned != nil && !isRule(at.text) {
+		at.text = d.aligned.withTabs(at)
+	}
+	if d.looksLikeComment(at.text) && !d.isRowAfterAll(at) {
+		if d.rowsRead() > 0 && string(bytes.TrimSpace(at.text)) == "---" && bytes.HasSuffix(d.cells[0], []byte(":")) {
+			return shortened(at) // as data.table prints
+		}
+		d.comments++
+		return nil
+	}
+	d.cells = splitCells(d.cells[:0], withoutRemark(at.text), d.layout.delimiter)
+	switch {
+	case filledWidth(d.cells) == 0:
+		d.blank++
+		if len(d.cells) >= d.width && at.number > d.top && (d.header != nil || d.rowsRead() > 0) {
+			d.emptyRow = at.number
+		}
+		return nil
+	case at.number <= d.top:
+		return nil
+	case d.emptyRow > 0 && !d.DropMissing:
+		d.warn("line %d has only empty cells, and is skipped; if it is a row of missing values, --drop-missing says so",
+			d.emptyRow)
+		d.emptyRow = 0
+	}
+	return d.readRow(at, d.cells)
 }
 
 func (d *delimitedReader) readRow(at line, cells [][]byte) error {
@@ -234,7 +314,9 @@ func (d *delimitedReader) readRow(at line, cells [][]byte) error {
 			return at.errorf("%w", err)
 		}
 	}
-	if d.repeatsHeader(cells) {
+	if d.repeatsHeader(cells) && d.header.has(numberCell) {
+		d.warn("line %d repeats the header, and is read as data; remove it if files were joined there", at.number)
+	} else if d.repeatsHeader(cells) {
 		d.repeats++
 		return nil
 	}
@@ -254,9 +336,10 @@ func (d *delimitedReader) readRow(at line, cells [][]byte) error {
 			return d.ctx.Err()
 		}
 	}
-	if d.NamedRows && d.index {
+	if d.NamedRows && d.index > 0 {
 		g.rowNames = append(g.rowNames, cleanName(cells[d.margin]))
 	}
+	d.doubtRow(at, cells, g.values[len(g.values)-g.cols:])
 	g.rows++
 	if d.streams() && g.rows == d.blocks.rows {
 		return d.deliver(g)
@@ -275,9 +358,9 @@ func (d *delimitedReader) leavesOutLate(j int, cell []byte) bool {
 	return true
 }
 
-// repeatsHeader recognises the header of words where files were joined.
+// repeatsHeader recognises the header where files were joined.
 func (d *delimitedReader) repeatsHeader(cells [][]byte) bool {
-	return d.header != nil && slices.EqualFunc(cells[:d.width], d.header.cells[:d.width], bytes.Equal) && !d.header.has(numberCell)
+	return d.header != nil && slices.EqualFunc(cells[:d.width], d.header.cells[:d.width], bytes.Equal)
 }
 
 // remedy says what to do about a cell that holds no number.
@@ -293,19 +376,21 @@ func (d *delimitedReader) remedy(at line, j int, cell []byte) string {
 	kind := classify(cell)
 	holdsText := kind >= mangledCell && len(d.body) > 1 && d.lacksNumbers(j)
 	switch {
+	case isComment(at.text):
+		return "correct it, or give --comments yes if the line is a comment"
 	case holdsText && g.roles[j] == feature:
 		maps.DeleteFunc(g.text, func(k int, _ string) bool { return !d.lacksNumbers(k) })
 		return g.textRemedy(j)
 	case holdsText:
 		return "the column holds text: " + drop
-	case d.header == nil && at.number == d.body[0].number && (kind >= mangledCell || j == 0):
+	case d.header == nil && at.number == d.body[0].number && (kind >= mangledCell || j == d.margin):
 		return "correct it, give --header yes if this line names the columns, or " + drop
 	case kind == emptyCell && d.layout.delimiter == '\t':
 		return "fill it in, give --drop-missing to leave out such rows, or --delimiter space if the tabs only align, or " + drop
 	case kind < mangledCell:
 		return "fill it in, leave out such rows with --drop-missing, or " + drop
 	}
-	return "correct it, begin the line with # if it is not data, or " + drop
+	return "correct it, remove the line (at the end, with --skip-footer N), or " + drop
 }
 
 // lacksNumbers says whether fewer than half of the sample's cells in column j are numbers.

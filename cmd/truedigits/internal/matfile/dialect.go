@@ -42,6 +42,20 @@ func (r *reader) chooseDelimiter(sample []line) byte {
 	return best
 }
 
+// checkFinalSemicolons refuses lines such as "1,5;", which may be MATLAB's rows or one column with decimal commas.
+func (r *reader) checkFinalSemicolons(sample []line) error {
+	sample = withoutHeadings(sample)
+	isOneNumber := func(l line) bool {
+		text, ends := strings.CutSuffix(strings.TrimSpace(string(l.text)), ";")
+		return ends && strings.Contains(text, ",") && isDecimal(text, ',')
+	}
+	if r.Decimal != "" || len(sample) == 0 || !every(sample, isOneNumber) {
+		return nil
+	}
+	return sample[0].errorf("%s may be two numbers or one with a decimal comma; say which with --decimal point or --decimal comma",
+		quote(sample[0].text))
+}
+
 // withoutHeadings drops the lines whose numbers could mislead, as those of "Year 2019,Year 2020" would:
 // those at the top that begin with a letter or, if all do, the upper half.
 func withoutHeadings(sample []line) []line {
@@ -64,7 +78,9 @@ func (r *reader) scoreDelimiter(sample []line, d byte) (digits, others int) {
 		if d == ',' && r.numbers.mark == ',' && bytes.IndexByte(text, '"') < 0 {
 			continue
 		}
-		if cells = splitCells(cells[:0], text, d); len(cells) < 2 {
+		cells = splitCells(cells[:0], text, d)
+		endsRow := d == ';' && len(cells) == 2 && len(cells[1]) == 0 && (r.Decimal != "" || !isDecimal(string(cells[0]), ',')) // as in MATLAB
+		if len(cells) < 2 || endsRow {
 			continue
 		}
 		for _, cell := range cells {
@@ -114,7 +130,7 @@ func weighMarks(body []row, c *columns) (point, comma markEvidence) {
 				continue
 			}
 			s := tidy(cell)
-			asPoint, asComma := isDecimal(s, '.') || grouped['.'].MatchString(s), isDecimal(s, ',') || grouped[','].MatchString(s)
+			asPoint, asComma := isDecimal(s, '.') || grouped['.']().MatchString(s), isDecimal(s, ',') || grouped[',']().MatchString(s)
 			switch {
 			case !asComma:
 				point.certain++

@@ -3,6 +3,7 @@ package matfile
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -56,7 +57,9 @@ func checkSound(t *testing.T, table *Table, o Options) {
 	}
 }
 
-func FuzzDelimited(f *testing.F)    { fuzz(f, "csv", delimitedForms) }
+func FuzzDelimited(f *testing.F) {
+	fuzz(f, "csv", slices.Concat(delimitedForms, commentForms, printedForms))
+}
 func FuzzLiteral(f *testing.F)      { fuzz(f, "literal", literalForms) }
 func FuzzMatrixMarket(f *testing.F) { fuzz(f, "mtx", marketForms) }
 func FuzzLIBSVM(f *testing.F)       { fuzz(f, "libsvm", libsvmForms) }

@@ -121,8 +121,6 @@ func (r *reader) findHeader(y *layout) error {
 	case h == nil && len(y.above) > 0:
 		if last := y.above[len(y.above)-1]; y.looksLikeNames(last) {
 			return y.mismatch(last)
-		} else if last.has(numberCell) && y.delimiter != ' ' {
-			r.warn("line %d holds numbers, but is skipped as a title", last.number)
 		}
 	case h == nil:
 	case r.Header == "no":
@@ -166,7 +164,7 @@ func countsRows(labels [][]byte) bool {
 	return len(labels) > 1 && (countsFrom(0, labels) || countsFrom(1, labels))
 }
 
-// findIndex decides whether the first column names the rows: it does under an empty or missing header cell.
+// findIndex decides which columns name the rows: the first ones, under empty or missing header cells.
 func (r *reader) findIndex(y *layout) error {
 	h := y.header
 	isShort := h != nil && y.lacksFirstCell(h)
@@ -174,13 +172,18 @@ func (r *reader) findIndex(y *layout) error {
 		h.cells = slices.Insert(h.cells, 0, nil)
 	}
 	if r.IndexColumn != "" || h == nil {
-		y.index = r.IndexColumn == "yes"
+		if r.IndexColumn == "yes" {
+			y.index = 1
+		}
 		return nil
 	}
-	name, labels := string(h.cells[y.margin]), column(y.body, y.margin)
-	if y.index = name == "" && y.width-y.margin > 1; name == "Unnamed: 0" && !slices.Contains(r.Drop, name) {
-		r.warn(`the column "Unnamed: 0" is read as data; if it is an old index of pandas, give --index-column yes`)
+	for j := y.margin; j < y.width-1 && len(h.cells[j]) == 0; j++ {
+		if y.index > 0 && slices.ContainsFunc(column(y.body, j), isFractional) {
+			break
+		}
+		y.index++
 	}
+	labels := column(y.body, y.margin)
 	switch {
 	case !isShort, r.Header == "yes", every(labels, isText), beginsQuoted(*h) && beginsQuoted(y.body[0]):
 	case h.width == 1:
@@ -204,4 +207,37 @@ func (y *layout) namesInComment(comment line) *row {
 		return nil
 	}
 	return &h
+}
+
+// findNumberedHeader moves the first row out of the body if it is a header in spite of its numbers,
+// as pandas writes for columns without names.
+func (r *reader) findNumberedHeader(y *layout) {
+	if len(y.body) < 2 || r.Header == "no" {
+		return
+	}
+	first, rest := y.body[0], y.body[1:]
+	couldBeHeader := func(above row) bool { return above.width >= first.width && (above.width > 1 || r.Header == "") }
+	if slices.ContainsFunc(y.above, couldBeHeader) {
+		return
+	}
+	names, labels := first.cells[first.start():first.width], column(rest, rest[0].start())
+	emptyCorner := first.start() > rest[0].start()
+	noCorner := rest[0].start() == 0 && len(first.cells) == len(rest[0].cells)-1
+	numbered := countsFrom(0, names)
+	quoted := func(r row) int { return bytes.Count(r.text, []byte(`"`)) / 2 }
+	quotedLabels := 0 // as R writes them
+	if emptyCorner || noCorner {
+		quotedLabels = 1
+	}
+	switch {
+	case r.Header == "yes":
+	case emptyCorner && (numbered || every(labels, isText)):
+	case emptyCorner && every(names, isWhole) && distinct(names) && countsFrom(0, labels) && len(labels) > 1:
+	case noCorner && numbered && countsFrom(0, labels):
+	case quoted(first) == first.width && len(names) > 1 && every(rest, func(r row) bool { return quoted(r) <= quotedLabels }) &&
+		(every(names, isWhole) || quotedLabels == 1):
+	default:
+		return
+	}
+	y.header, y.body = &first, rest
 }

@@ -40,7 +40,7 @@ type layout struct {
 	witness   int   // a line that has this width
 	margin    int   // empty columns on the left
 	header    *row  // may have a cell fewer than the body
-	index     bool  // the first column after the margin names the rows
+	index     int   // columns after the margin that name the rows
 }
 
 // commonest returns the measure that most rows have; of equally common ones, the first.
@@ -127,9 +127,7 @@ func (r *reader) findLayout(rows []row, delimiter byte) (*layout, error) {
 		return nil, noNumbers(rows)
 	}
 	y := &layout{delimiter: delimiter, above: rows[:above], body: rows[above:]}
-	if err := r.findNumberedHeader(y); err != nil {
-		return nil, err
-	}
+	r.findNumberedHeader(y)
 	y.measure()
 	for _, row := range y.body {
 		if err := y.checkWidth(row.line, row.cells); err != nil {
@@ -151,7 +149,7 @@ func noNumbers(rows []row) error {
 		r = rows[1]
 	}
 	cell := tidy(r.cells[r.start()])
-	if word, _, _ := strings.Cut(cell, " "); complexNumber.MatchString(word) {
+	if word, _, _ := strings.Cut(cell, " "); complexNumber().MatchString(word) {
 		cell = word
 	}
 	err := (&numberParser{mark: '.'}).notNumber(cell)
@@ -178,10 +176,12 @@ func (y *layout) checkWidth(at line, cells [][]byte) error {
 	if have <= y.width && y.width <= len(cells) {
 		return nil
 	}
-	remedy := "every row needs the same number: correct the line, or begin it with # to have it skipped"
+	remedy := "every row needs the same number: correct or remove the line, or at the end give --skip-footer N"
 	switch {
-	case have == 2 && string(cells[1]) == "*":
-		return at.errorf("%s", fromMATDisplay)
+	case y.delimiter == ' ' && at.number > y.witness && isBlank(at.text[0]) && every(cells, isText):
+		return inBlocks(at)
+	case at.number < y.witness && have == y.width-1:
+		remedy = fmt.Sprintf("correct it, give --header yes if it names the columns, or --skip-rows %d if it is not data", at.number)
 	case at.number < y.witness:
 		remedy = fmt.Sprintf("correct it or, if it is not data, give --skip-rows %d", at.number)
 	case y.delimiter == ',' && max(have, y.width) == 2:

@@ -5,20 +5,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 )
 
-var libsvmNoFeatures = regexp.MustCompile(`^\s*[^\s:;]*(?:\s*qid:\d+)?(?:\s+#.*|\s*)$`)
-var libsvmStart = regexp.MustCompile(`^\s*(?:[^\s:;]+\s+)?(?:qid:\d+\s+)?\d+:[^\s:,;]+(?:\s+\d+:|\s*$|\s+#)`)
+var libsvmNoFeatures = pattern(`^\s*[^\s:;]*(?:\s*qid:\d+)?(?:\s+#.*|\s*)$`)
+var libsvmStart = pattern(`^\s*(?:[^\s:;]+\s+)?(?:qid:\d+\s+)?\d+:[^\s:,;]+(?:\s+\d+:|\s*$|\s+#)`)
 
 // looksLikeLIBSVM says whether the first line with more than a label and a query has the form "label index:value …".
 func looksLikeLIBSVM(sample []line) bool {
 	for _, l := range sample {
 		text := l.text[:min(len(l.text), 1000)]
-		if !isComment(text) && !libsvmNoFeatures.Match(text) {
-			return libsvmStart.Match(text)
+		if !isComment(text) && !libsvmNoFeatures().Match(text) {
+			return libsvmStart().Match(text)
 		}
 	}
 	return false

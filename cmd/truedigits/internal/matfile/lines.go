@@ -3,10 +3,8 @@ package matfile
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -24,7 +22,7 @@ const (
 const byteOrderMark = "\ufeff"
 
 // terminalColour is what text captured from a terminal may be wrapped in.
-var terminalColour = regexp.MustCompile(`\x1b\[[\d;]*m`)
+var terminalColour = pattern(`\x1b\[[\d;]*m`)
 
 // line is a line of text without its end.
 type line struct {
@@ -45,6 +43,7 @@ type lineReader struct {
 	number   int
 	long     []byte
 	sample   []line // read ahead, and not yet yielded
+	footer   []line // read ahead under --skip-footer, since they may be the last
 	blank    int    // lines skipped
 	err      error  // what ended the text, unless its end did
 }
@@ -56,7 +55,8 @@ func (r *reader) newLineReader() (*lineReader, error) {
 	if wide != nil {
 		text = wide.NewDecoder().Reader(text)
 	} else if bytes.IndexByte(bytes.TrimRight(head, "\x00"), 0) >= 0 || head[0] == 0 {
-		return nil, errors.New("it is a binary file in none of the supported formats (.npy, .npz, .mat, IDX); save the matrix as CSV or with numpy.save")
+		return nil, fmt.Errorf("byte %d is NUL, so it is damaged text or a binary file in none of the supported formats; "+
+			"save the matrix again as CSV or with numpy.save", bytes.IndexByte(head, 0)+1)
 	}
 	l := &lineReader{reader: r, in: bufio.NewReaderSize(&newlines{r: text}, 1<<16), encoding: name}
 	for size := 0; len(l.sample) < sampleFewest || size < sampleBytes && len(l.sample) < sampleLines; {
@@ -130,7 +130,25 @@ func (l *lineReader) next() (line, bool) {
 	return first, true
 }
 
+// read returns the next line that is not among the last --skip-footer.
 func (l *lineReader) read() (line, bool) {
+	if l.SkipFooter == 0 {
+		return l.readFilled()
+	}
+	for len(l.footer) <= l.SkipFooter {
+		next, ok := l.readFilled()
+		if !ok {
+			return next, false
+		}
+		l.footer = append(l.footer, line{bytes.Clone(next.text), next.number})
+	}
+	first := l.footer[0]
+	l.footer = l.footer[1:]
+	return first, true
+}
+
+// readFilled returns the next line that is neither blank nor among the first --skip-rows.
+func (l *lineReader) readFilled() (line, bool) {
 	for l.err == nil {
 		text, err := l.readRaw()
 		if err != nil && (err != io.EOF || len(text) == 0) {
@@ -152,7 +170,7 @@ func (l *lineReader) read() (line, bool) {
 			text = bytes.TrimSuffix(text, []byte("\x1a")) // how DOS ends a file
 		}
 		if bytes.IndexByte(text, '\x1b') >= 0 {
-			text = terminalColour.ReplaceAll(text, nil)
+			text = terminalColour().ReplaceAll(text, nil)
 		}
 		for bytes.HasPrefix(text, []byte(byteOrderMark)) { // also where files were joined
 			text = text[len(byteOrderMark):]
@@ -193,6 +211,9 @@ func (l *lineReader) noteFormat(format string, args ...any) {
 	}
 	if l.SkipRows > 0 {
 		l.note("first %s skipped", counted(l.SkipRows, "line"))
+	}
+	if l.SkipFooter > 0 {
+		l.note("last %s skipped", counted(l.SkipFooter, "line"))
 	}
 }
 

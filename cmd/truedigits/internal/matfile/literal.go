@@ -4,26 +4,22 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	assignment   = regexp.MustCompile(`^\s*(?:[A-Za-z_][\w.]*\s*=|>>>?(?:\s*[A-Za-z_]\w*\s*=)?|Out\[\d+\]:)\s*`)
-	literalStart = regexp.MustCompile(`^(?:[A-Za-z_][\w.]*\(\s*)*(?:[\[{]|\(\s*\(|\([^()]*, )[\s\[{(]*(?:$|[-+−.\d\]]|"-?\d|(?i:nan|inf|true|false)\b|(?:np\.\w+|array|tensor)\()`)
-	keywords     = regexp.MustCompile(`^(?:\s*(?:dtype|device|grad_fn|requires_grad)\s*=[^,()]*,?)+`)
+	assignment   = pattern(`^\s*(?:[A-Za-z_][\w.]*\s*=|>>>?(?:\s*[A-Za-z_]\w*\s*=)?|Out\[\d+\]:)\s*`)
+	literalStart = pattern(`^(?:[A-Za-z_][\w.]*\(\s*)*(?:\[\s*\[|(?:[\[{]|\(\s*\(|\([^()]*, )[\s\[{(]*` +
+		`(?:$|[-+−.\d\]]|"-?\d|"?(?i:nan|inf|infinity|null|none|true|false)\b|(?:np\.\w+|array|tensor)\())`)
+	keywords = pattern(`^(?:\s*(?:dtype|device|grad_fn|requires_grad)\s*=[^,()]*,?)+`)
 	// wrappers are the functions that leave the numbers in them as they are, up to rounding.
 	wrappers = []string{"array", "asarray", "matrix", "Matrix", "tensor", "Array", "float64", "float32", "int64", "int32", "double", "single"}
 )
 
 // startsLiteral says whether the text begins as a pasted array does.
-func startsLiteral(sample []line) bool {
-	var text []byte
-	for _, l := range sample[:min(len(sample), 3)] {
-		text = append(append(text, l.text[:min(len(l.text), 200)]...), '\n')
-	}
-	return literalStart.Match(bytes.TrimSpace(text[len(assignment.Find(text)):]))
+func startsLiteral(text []byte) bool {
+	return literalStart().Match(bytes.TrimSpace(text[len(assignment().Find(text)):]))
 }
 
 // literalReader reads an array as Python, NumPy, PyTorch, JSON, MATLAB, Julia or Mathematica write it.
@@ -56,7 +52,7 @@ func (l *lineReader) readLiteral() (*grid, error) {
 			continue
 		}
 		if p.last == 0 {
-			at.text = at.text[len(assignment.Find(at.text)):]
+			at.text = at.text[len(assignment().Find(at.text)):]
 		}
 		if err := p.readLine(at.text); err != nil {
 			return nil, at.errorf("%w", err)
@@ -128,7 +124,7 @@ func (p *literalReader) word(word, text []byte) (int, error) {
 		return len(word) + 1, nil
 	}
 	if n := len(p.open); n > 0 && p.open[n-1].isCall && p.last == ',' {
-		arguments := keywords.Find(text)
+		arguments := keywords().Find(text)
 		if arguments == nil {
 			return 0, fmt.Errorf("the argument %s is not understood; paste only the array", quote(word))
 		}
@@ -146,11 +142,11 @@ func (p *literalReader) entry(word []byte) error {
 	}
 	switch {
 	case string(word) == "..." || string(word) == "…":
-		return errors.New(`"..." stands for entries that were not printed; save the array with numpy.save instead`)
+		return errors.New(`"..." stands for entries that were not printed; ` + fromPrintout)
 	case p.depth == 0 || p.finished:
 		return fmt.Errorf("%s stands outside the array; keep one array, and nothing else, in the file, or give --input-format csv", quote(word))
 	case p.depth > 2:
-		return fmt.Errorf("the array is %d-D, not a matrix; make it one row for each sample with x.reshape(len(x), -1)", p.depth)
+		return fmt.Errorf("the array is %d-D, not a matrix; %s", p.depth, fromManyAxes)
 	case p.depth != p.leafDepth:
 		return fmt.Errorf("%s is not inside as many brackets as the entries before it; correct the brackets", quote(word))
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +13,9 @@ import (
 const npyMagic = "\x93NUMPY"
 
 var (
-	npyDescr = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([<>|=]?)([a-zA-Z?])(\d{0,6})[^'"]*['"]|\[)`)
-	npyOrder = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
-	npyShape = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
+	npyDescr = pattern(`['"]descr['"]\s*:\s*(?:['"]([<>|=]?)([a-zA-Z?])(\d{0,6})[^'"]*['"]|\[)`)
+	npyOrder = pattern(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	npyShape = pattern(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
 )
 
 // npyHeader describes an array in NumPy's format, versions 1 to 3.
@@ -59,7 +58,7 @@ func readNPYHeader(r io.Reader) (h npyHeader, err error) {
 }
 
 func (h *npyHeader) parse(text string) error {
-	descr, order, shape := npyDescr.FindStringSubmatch(text), npyOrder.FindStringSubmatch(text), npyShape.FindStringSubmatch(text)
+	descr, order, shape := npyDescr().FindStringSubmatch(text), npyOrder().FindStringSubmatch(text), npyShape().FindStringSubmatch(text)
 	if descr == nil || order == nil || shape == nil {
 		return errors.New("it lacks a valid descr, fortran_order or shape")
 	}

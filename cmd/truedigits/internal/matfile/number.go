@@ -13,11 +13,12 @@ import (
 // numberParser turns the cells of one text into numbers.
 type numberParser struct {
 	*reader
-	mark        byte // the decimal mark
-	markOpen    bool // nothing has settled the mark yet
-	grouping    bool // thousands separators are allowed
-	spaceGroups bool // a plain space may be one, since it cannot be a stray delimiter
-	printed     Printed
+	mark          byte // the decimal mark
+	markOpen      bool // nothing has settled the mark yet
+	grouping      bool // thousands separators are allowed
+	spaceGroups   bool // a plain space may be one, since it cannot be a stray delimiter
+	spacesInDoubt bool // unless the semicolons end the rows of a matrix, as in MATLAB
+	printed       Printed
 }
 
 // decimal is what one pass over a plain decimal number finds.

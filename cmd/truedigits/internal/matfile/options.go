@@ -48,7 +48,9 @@ type Options struct {
 	Decimal     string
 	Header      string // "yes", "no" or ""
 	IndexColumn string // "yes", "no" or ""
+	Comments    string // "yes", "no" or ""
 	SkipRows    int
+	SkipFooter  int
 	Features    int    // the columns of a LIBSVM file; by default its largest index
 	ZeroBased   string // whether LIBSVM indices start at 0: "yes", "no" or ""
 	Limits      Limits
@@ -83,6 +85,9 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.IndexColumn, "index-column", "",
 		"whether the first column names the rows, `yes|no` (default: detected)")
 	flags.IntVar(&o.SkipRows, "skip-rows", 0, "skip the first `N` lines of a text file")
+	flags.IntVar(&o.SkipFooter, "skip-footer", 0, "skip the last `N` lines of a text file that are not blank")
+	flags.StringVar(&o.Comments, "comments", "",
+		"whether lines that begin with #, %, ! or // are comments, `yes|no` (default: unless they have a row's cells)")
 	flags.IntVar(&o.Features, "libsvm-features", 0, "a LIBSVM file has `N` features (default: its largest index)")
 	flags.StringVar(&o.ZeroBased, "libsvm-zero-based", "",
 		"whether LIBSVM indices start at 0, `yes|no` (default: if one is 0)")
@@ -125,7 +130,9 @@ func (o *Options) delimiter() byte {
 
 // check refuses flag values that mean nothing.
 func (o *Options) check() error {
-	for _, f := range [][2]string{{"header", o.Header}, {"index-column", o.IndexColumn}, {"libsvm-zero-based", o.ZeroBased}} {
+	for _, f := range [][2]string{
+		{"header", o.Header}, {"index-column", o.IndexColumn}, {"comments", o.Comments}, {"libsvm-zero-based", o.ZeroBased},
+	} {
 		if f[1] != "" && f[1] != "yes" && f[1] != "no" {
 			return fmt.Errorf("--%s takes yes or no, not %s", f[0], quote(f[1]))
 		}
@@ -138,8 +145,8 @@ func (o *Options) check() error {
 		return fmt.Errorf("--delimiter takes comma, semicolon, tab, space or one character that numbers do not use, not %s", quote(o.Delimiter))
 	case !knownMark:
 		return fmt.Errorf("--decimal takes point or comma, not %s", quote(o.Decimal))
-	case o.SkipRows < 0 || o.Features < 0:
-		return fmt.Errorf("--skip-rows and --libsvm-features cannot be negative")
+	case o.SkipRows < 0 || o.SkipFooter < 0 || o.Features < 0:
+		return fmt.Errorf("--skip-rows, --skip-footer and --libsvm-features cannot be negative")
 	}
 	return o.Limits.check()
 }

@@ -18,14 +18,14 @@ var (
 		"−", "-", "–", "-", "‐", "-", "‑", "-", "‒", "-", "﹣", "-", "⁄", "/", "’", "'", "‘", "'", "“", `"`, "”", `"`,
 		"\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2007", " ", "\u200b", "", "\u200e", "", "\u200f", "", "\u2060", "", byteOrderMark, "",
 	)
-	otherExponent = regexp.MustCompile(`^(.*[\d.])(?:[dDqQ]|\*\^| ?[×x*] ?10\^)([+-]?\d+)$|^([+-]?\d?\.\d{4,})([+-][1-3]\d\d)$`)
-	hexFloat      = regexp.MustCompile(`^[+-]?0[xX]([[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)(?:[pP]([+-]?\d+))?$`)
-	fraction      = regexp.MustCompile(`^[+-]?(\d+) ?/ ?(\d+)$`)
-	complexNumber = regexp.MustCompile(`^\(?[+-]?[\d.][\d.eE+\- ]*(?:[ij]|im)\)?$`)
+	otherExponent = pattern(`^(.*[\d.])(?:[dDqQ]|\*\^| ?[×x*] ?10\^)([+-]?\d+)$|^([+-]?\d?\.\d{4,})([+-][1-3]\d\d)$`)
+	hexFloat      = pattern(`^[+-]?0[xX]([[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)(?:[pP]([+-]?\d+))?$`)
+	fraction      = pattern(`^[+-]?(0|[1-9]\d*) ?/ ?(0|[1-9]\d*)$`) // 01/2020 is a date
+	complexNumber = pattern(`^\(?[+-]?[\d.][\d.eE+\- ]*(?:[ij]|im)\)?$`)
 	// grouped has the numbers with thousands separators, by their decimal mark.
-	grouped = map[byte]*regexp.Regexp{
-		'.': regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(?:(?:,\d{3})+|(?: \d{3})+|(?:'\d{3})+|(?:_\d{3})+)(?:\.\d*)?$`),
-		',': regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(?:(?:\.\d{3})+|(?: \d{3})+|(?:'\d{3})+)(?:,\d*)?$`),
+	grouped = map[byte]func() *regexp.Regexp{
+		'.': pattern(`^[+-]?[1-9]\d{0,2}(?:(?:,\d{3})+|(?: \d{3})+|(?:'\d{3})+|(?:_\d{3})+)(?:\.\d*)?$`),
+		',': pattern(`^[+-]?[1-9]\d{0,2}(?:(?:\.\d{3})+|(?: \d{3})+|(?:'\d{3})+)(?:,\d*)?$`),
 	}
 	namedNumbers = map[string]float64{
 		"nan": math.NaN(), "nan(ind)": math.NaN(), "1.#qnan": math.NaN(), "1.#ind": math.NaN(),
@@ -34,8 +34,10 @@ var (
 	truthValues  = map[string]float64{"true": 1, "false": 0}
 	missingWords = map[string]bool{
 		"na": true, "n/a": true, "<na>": true, "null": true, "none": true, "missing": true, "?": true, "-": true, "--": true, ".": true,
-		"#n/a": true, "#nv": true, "#div/0!": true, "#value!": true, "#ref!": true, "#name?": true, "#num!": true, "#null!": true,
+		"..": true, "#n/a": true, "#na": true, "#nv": true, "#yok": true, "#hiányzik": true, "#není_k_dispozici": true,
 	}
+	// spreadsheetError matches #DIV/0!, #WERT!, #¿NOMBRE?, #Н/Д and the like, and LibreOffice's Err:502.
+	spreadsheetError = pattern(`^#[¡¿]?\p{Lu}[\p{Lu}\d/._]*[!?]$|^#\p{Lu}/\p{Lu}$|^Err:\d{3}$`)
 )
 
 // tidy removes from a cell what does not change its number: typography, quotes, a spreadsheet's ="…",
@@ -55,7 +57,7 @@ func tidy(cell []byte) string {
 	if _, plain := scanDecimal([]byte(s), '.'); plain || len(s) > 1000 || strings.Contains(s, "0x") || strings.Contains(s, "0X") {
 		return s
 	}
-	if m := otherExponent.FindStringSubmatch(s); m != nil {
+	if m := otherExponent().FindStringSubmatch(s); m != nil {
 		if rewritten := m[1] + m[3] + "e" + m[2] + m[4]; isDecimal(rewritten, '.') || isDecimal(rewritten, ',') {
 			return rewritten
 		}
@@ -90,7 +92,7 @@ func (p *numberParser) parseSpelling(cell []byte) (number, error) {
 		return number{}, p.checkSize(cell, len(cell), 0)
 	}
 	s := tidy(cell)
-	if p.markOpen && isDecimal(s, ',') && strings.Contains(s, ",") && !grouped['.'].MatchString(s) {
+	if p.markOpen && isDecimal(s, ',') && strings.Contains(s, ",") && !grouped['.']().MatchString(s) {
 		p.mark = ','
 		p.note("decimal comma")
 	}
@@ -104,14 +106,14 @@ func (p *numberParser) parseSpelling(cell []byte) (number, error) {
 		p.note("true and false read as 1 and 0")
 		return number{value: x}, nil
 	}
-	if m := hexFloat.FindStringSubmatch(s); m != nil {
+	if m := hexFloat().FindStringSubmatch(s); m != nil {
 		return p.fromHex(s, m[1], m[2])
 	}
-	if m := fraction.FindStringSubmatch(s); m != nil {
+	if m := fraction().FindStringSubmatch(s); m != nil {
 		return p.fromFraction(s, m[1], m[2])
 	}
 	doubtful := p.markOpen && isDecimal(s, ',') || p.mark == '.' && !p.spaceGroups && bytes.IndexByte(cell, ' ') >= 0
-	if p.grouping && grouped[p.mark].MatchString(s) && !doubtful {
+	if p.grouping && grouped[p.mark]().MatchString(s) && !doubtful {
 		return p.fromGrouped(s)
 	}
 	return number{}, p.notNumber(s)
@@ -149,6 +151,10 @@ func (p *numberParser) fromGrouped(s string) (number, error) {
 		return r
 	}, s)
 	p.note("thousands separators")
+	if p.spacesInDoubt && strings.Contains(s, " ") {
+		p.warn("%s is read as one number; if it is a row of several, put the matrix between [ and ], and if not, give --decimal",
+			quote(s))
+	}
 	if p.Decimal == "" && isDecimal(s, otherMark(p.mark)) {
 		p.warn("%s is read as %s, because other cells have a decimal %s", quote(s), plain, markNames[p.mark])
 	}
@@ -159,12 +165,12 @@ func (p *numberParser) notNumber(s string) error {
 	switch other := otherMark(p.mark); {
 	case s == "":
 		return textError{"the cell is empty"}
-	case missingWords[strings.ToLower(s)]:
+	case isMissing(s):
 		return textError{quote(s) + " marks a missing value"}
-	case complexNumber.MatchString(s):
+	case complexNumber().MatchString(s):
 		return errors.New(quote(s) + " is complex, and complex numbers are read only from .npy, .npz, .mat and .mtx; " +
 			fromPrintout)
-	case strings.IndexByte(s, other) >= 0 && isDecimal(s, other) || strings.ContainsAny(s, ".,") && grouped[other].MatchString(s) && p.grouping:
+	case strings.IndexByte(s, other) >= 0 && isDecimal(s, other) || strings.ContainsAny(s, ".,") && grouped[other]().MatchString(s) && p.grouping:
 		return fmt.Errorf("%s does not go with the decimal %s; use one mark throughout, and name it with --decimal point or --decimal comma", quote(s), markNames[p.mark])
 	}
 	return textError{quote(s) + " is not a number"}
@@ -192,14 +198,14 @@ func classify(cell []byte) cellKind {
 	switch {
 	case s == "":
 		return emptyCell
-	case missingWords[lower]:
+	case isMissing(s):
 		return missingCell
 	case named || truth || isDecimal(s, '.'):
 		return numberCell
 	case !strings.ContainsAny(s, "0123456789"):
 		return wordCell
 	case isDecimal(s, ',') && !strings.HasPrefix(s, ",") && !strings.HasSuffix(s, ","),
-		hexFloat.MatchString(s), fraction.MatchString(s), grouped['.'].MatchString(s), grouped[','].MatchString(s):
+		hexFloat().MatchString(s), fraction().MatchString(s), grouped['.']().MatchString(s), grouped[',']().MatchString(s):
 		return numberCell
 	}
 	letters, leads := 0, false
@@ -228,6 +234,12 @@ func cleanName(cell []byte) string {
 		return s[1 : len(s)-1]
 	}
 	return s
+}
+
+// isMissing says whether a word marks a missing value.
+func isMissing(s string) bool {
+	mayBeError := strings.HasPrefix(s, "#") || strings.HasPrefix(s, "Err:")
+	return missingWords[strings.ToLower(s)] || mayBeError && spreadsheetError().MatchString(toUnicode(s))
 }
 
 // isGap says whether a cell is empty or marks a missing value.

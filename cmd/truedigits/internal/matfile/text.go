@@ -20,6 +20,9 @@ func (r *reader) readText() (g *grid, format string, err error) {
 	if len(l.sample) == 0 && r.SkipRows > 0 {
 		return nil, "", fmt.Errorf("--skip-rows %d leaves nothing of its %s; skip fewer", r.SkipRows, counted(l.number, "line"))
 	}
+	if len(l.sample) == 0 && r.SkipFooter > 0 {
+		return nil, "", fmt.Errorf("--skip-footer %d leaves nothing; skip fewer", r.SkipFooter)
+	}
 	if len(l.sample) == 0 {
 		return nil, "", errNoNumbers
 	}
@@ -45,12 +48,26 @@ func (r *reader) readText() (g *grid, format string, err error) {
 	return g, format, err
 }
 
+var (
+	jsonRecords = pattern(`^\s*(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:`)
+	jsonSplit   = pattern(`^\s*\{\s*"columns"\s*:\s*\[`)
+)
+
+// firstLines returns enough of the start of a text to tell brackets and JSON by.
+func firstLines(sample []line) (text []byte) {
+	for _, l := range sample[:min(len(sample), 3)] {
+		text = append(append(text, l.text[:min(len(l.text), 200)]...), '\n')
+	}
+	return text
+}
+
 func textFormat(sample []line) (string, error) {
 	first := slices.IndexFunc(sample, func(l line) bool { return isMarketBanner(l.text) || !isComment(l.text) })
 	if first < 0 {
 		return "csv", nil
 	}
 	text := bytes.TrimSpace(sample[first].text)
+	opening := firstLines(sample[first:])
 	stray := slices.IndexFunc(sample, func(l line) bool { return bytes.Contains(l.text, []byte("%%MatrixMarket")) })
 	switch start := strings.ToLower(string(text[:min(len(text), 20)])); {
 	case isMarketBanner(text):
@@ -59,30 +76,20 @@ func textFormat(sample []line) (string, error) {
 		return "", errors.New("it is a LIBSVM model, not data; give the training file here, and the model to svm --result")
 	case strings.HasPrefix(start, "<!doctype"), strings.HasPrefix(start, "<html"), strings.HasPrefix(start, "<?xml"):
 		return "", errors.New("it is a web page or XML, not a table; if it was downloaded, fetch the raw file")
+	case jsonSplit().Match(opening):
+		return "", errors.New(fromJSONSplit)
+	case jsonRecords().Match(opening) && text[0] == '{' && text[len(text)-1] == '}' && len(sample) > first+1:
+		return "", errors.New(fromJSONLines)
+	case jsonRecords().Match(opening):
+		return "", errors.New(fromJSONRecords)
 	case stray >= 0:
 		return "", sample[stray].errorf("a Matrix Market banner has other text before it; remove that, or give --skip-rows %d", sample[stray].number-1)
-	case startsLiteral(sample[first:]):
+	case startsLiteral(opening):
 		return "literal", nil
 	case looksLikeLIBSVM(sample[first:]):
 		return "libsvm", nil
 	}
 	return "csv", nil
-}
-
-// isComment says whether a line begins with #, %, !, // or Markdown's fence. A spreadsheet's #N/A and ##### begin data.
-func isComment(text []byte) bool {
-	for len(text) > 0 && isBlank(text[0]) {
-		text = text[1:]
-	}
-	if len(text) == 0 || text[0] != '#' {
-		return len(text) > 0 && (text[0] == '%' || text[0] == '!' || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```")))
-	}
-	end := bytes.IndexAny(text, ",;\t| ")
-	if end < 0 {
-		return !missingWords[strings.ToLower(string(text))]
-	}
-	tooWide := end > 3 && text[end] != ' ' && len(bytes.Trim(text[:end], "#")) == 0
-	return !tooWide && !missingWords[strings.ToLower(string(text[:end]))]
 }
 
 // withRemedy completes the error for a cell that holds no number.

@@ -48,6 +48,8 @@ func TestLiterals(t *testing.T) {
 		{"gap", "[1,,2]", "", "empty"},
 		{"mixed depth", "[[1], 2]", "", "brackets"},
 		{"wrapped list", "[1, 2,\n 3, 4]", "", "one long list"},
+		{"null first", "[[null, 2], [3, 4]]", "", "row 1, column 1|missing"},
+		{"word first", `[["n/a", 2]]`, "", "row 1, column 1|missing"},
 		{"nothing", "[]", "", "empty"},
 	})
 }

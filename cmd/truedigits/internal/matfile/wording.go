@@ -2,8 +2,10 @@ package matfile
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -116,3 +118,8 @@ type oneLine struct{ error }
 
 func (e oneLine) Error() string { return printable(e.error.Error()) }
 func (e oneLine) Unwrap() error { return e.error }
+
+// pattern compiles a regular expression when it is first used, which keeps the program's start short.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
