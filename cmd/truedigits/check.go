@@ -13,9 +13,11 @@ import (
 
 func checkCommand() command {
 	return command{
-		name: "check", usage: "CERTIFICATE [INPUT]", summary: "verify a certificate, with code that shares nothing with the prover",
-		about: "Proves again what a file of --certificate claims, in integers and rationals. With INPUT (for solve, A and B) it also " +
-			"makes sure that the certificate is about the numbers in that file, which it reads as the audit did. " +
+		name: "check", usage: "CERTIFICATE [INPUT]",
+		summary: "verify a certificate, with code that shares nothing with the prover",
+		about: "Proves again what a file of --certificate claims, in integers and rationals. " +
+			"With INPUT (for solve, A and B) it also makes sure that the certificate is about the numbers " +
+			"in that file, which it reads as the audit did. " +
 			"The exit status is 0 if the certificate holds, 1 if it does not, and 2 if a file cannot be read.",
 		examples: []example{
 			{"Verify the file of 'svd X.npy --certificate X.cert'", "check X.cert"},

@@ -59,7 +59,8 @@ func (a *audit) writeCertificate(ctx context.Context, c *call, findings verify.F
 
 // readingNotes lists the given flags that say how a file becomes numbers, for check to read it alike.
 func readingNotes(c *call) (notes []string) {
-	_ = c.flags.merged().ParseAll(c.words[1:], func(flag *pflag.Flag, value string) error { // which has been parsed once
+	// The words have been parsed once, so there is no error.
+	_ = c.flags.merged().ParseAll(c.words[1:], func(flag *pflag.Flag, value string) error {
 		if isReadingFlag(c.flags, flag.Name) {
 			notes = append(notes, fmt.Sprintf("%s--%s=%q", flagNote, flag.Name, value))
 		}

@@ -52,7 +52,7 @@ func readingOf(c *check.Certificate) (*notedReading, error) {
 		name, quoted, _ := strings.Cut(strings.TrimPrefix(word, "--"), "=")
 		value, err := strconv.Unquote(quoted)
 		if err != nil || strings.HasPrefix(name, "max-") || flags.Set(name, value) != nil {
-			return nil, fmt.Errorf("the certificate's note %.60q is no way to read a file; check it without INPUT", note)
+			return nil, fmt.Errorf("the note %.60q is no way to read a file; check without INPUT", note)
 		}
 		r.words = append(r.words, strings.TrimSuffix("--"+name+" "+value, " true"))
 	}
@@ -71,9 +71,9 @@ func compareInput(ctx context.Context, c *call, certificate *check.Certificate, 
 	case twoFiles && len(paths) != 2:
 		return "", errors.New("this certificate is about AX = B; name both files, A and B")
 	case !twoFiles && len(paths) != 1:
-		return "", fmt.Errorf("this certificate has one input, and %d files follow it; quote a name that has spaces", len(paths))
+		return "", fmt.Errorf("this certificate has one input, and %d files follow it", len(paths))
 	case r.rescaled:
-		return "", errors.New("this certificate is about points that were centred or scaled in float64, which no file holds; check it without INPUT")
+		return "", errors.New("the points were centred or scaled in float64, so no file has them; check without INPUT")
 	}
 	inputs := map[string]fileMatrix{}
 	var accounts []string
@@ -139,7 +139,8 @@ func (r *notedReading) collect(t *matfile.Table, inputs map[string]fileMatrix) (
 	labels := labelsOf(t.Target)
 	var kept []int
 	for i, label := range labels {
-		if r.classes == nil || slices.ContainsFunc(r.classes, func(class string) bool { return compareLabels(class, label) == 0 }) {
+		isLabel := func(class string) bool { return compareLabels(strings.TrimSpace(class), label) == 0 }
+		if r.classes == nil || slices.ContainsFunc(r.classes, isLabel) {
 			kept = append(kept, i)
 		}
 	}
@@ -196,7 +197,8 @@ func sameInputs(c *check.Certificate, inputs map[string]fileMatrix, firstFile, l
 		for k := range theirs.rows * theirs.cols {
 			i, j := k/theirs.cols, k%theirs.cols
 			if x, y := ours.At(i, j), theirs.at(i, j); x.Cmp(y) != 0 {
-				return fmt.Errorf("%w for %s: at row %d, column %d of the %s, %s", check.ErrRefused, part.file, i+1, j+1, part.what, describeDifference(x, y))
+				return fmt.Errorf("%w for %s: at row %d, column %d of the %s, %s",
+					check.ErrRefused, part.file, i+1, j+1, part.what, describeDifference(x, y))
 			}
 		}
 	}

@@ -42,7 +42,8 @@ func describeCertificate(w io.Writer, c *check.Certificate, reading string) erro
 			label = "your vectors"
 		}
 		if lines := c.Claims[side]; lines != nil {
-			yours = append(yours, [2]string{label, describeDigits(lines) + ", in clusters with gaps up to " + c.Settings["cluster"]})
+			clusters := "; values within " + c.Settings["cluster"] + " count as one"
+			yours = append(yours, [2]string{label, describeDigits(lines) + clusters})
 		}
 	}
 	for _, line := range yours {
@@ -121,11 +122,12 @@ func describeDigits(lines [][]string) string {
 			digits = append(digits, d)
 		}
 	}
-	switch {
-	case digits == nil:
+	if digits == nil {
 		return ""
-	case slices.Min(digits) == slices.Max(digits):
-		return fmt.Sprintf("%d with at least %.1f correct digits", len(digits), digits[0])
 	}
-	return fmt.Sprintf("%d with at least %.1f to %.1f correct digits", len(digits), slices.Min(digits), slices.Max(digits))
+	least, most := slices.Min(digits), slices.Max(digits)
+	if least == most {
+		return fmt.Sprintf("%d with %.1f correct digits", len(digits), least)
+	}
+	return fmt.Sprintf("%d with %.1f to %.1f correct digits", len(digits), least, most)
 }

@@ -79,7 +79,8 @@ func (c *checker) enclosures(name string, truths []interval, roots bool) []inter
 		if roots { // x·|x| rises with x
 			outer = interval{mul(outer.lo, abs(outer.lo)), mul(outer.hi, abs(outer.hi))}
 		}
-		require(leq(outer.lo, truths[i].lo) && leq(truths[i].hi, outer.hi), "enclosure %d of %s is not proved", i+1, name)
+		require(leq(outer.lo, truths[i].lo) && leq(truths[i].hi, outer.hi),
+			"enclosure %d of %s is not proved", i+1, name)
 		largest = larger(largest, claimed[i].least())
 	}
 	for i, line := range lines {
@@ -89,7 +90,7 @@ func (c *checker) enclosures(name string, truths []interval, roots bool) []inter
 				scale = largest
 			}
 			miss := claimed[i].minus(around(number(line[2]), zero)).most()
-			require(hasDigits(miss, scale, line[3]), "result %d of %s is not proved to have %s digits", i+1, name, line[3])
+			require(hasDigits(miss, scale, line[3]), "result %d of %s is not proved to %s digits", i+1, name, line[3])
 		}
 	}
 	return claimed
@@ -113,7 +114,7 @@ func hasDigits(miss, scale *big.Rat, digits string) bool {
 func (c *checker) rank(atLeast, atMost int) {
 	for _, line := range c.claim("rank", 1) {
 		rank := count(line[0])
-		require(rank == atLeast && rank == atMost, "the rank is proved to be from %d to %d, not %d", atLeast, atMost, rank)
+		require(rank == atLeast && rank == atMost, "the rank is proved from %d to %d, not %d", atLeast, atMost, rank)
 	}
 }
 

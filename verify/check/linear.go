@@ -90,7 +90,7 @@ func (c *checker) design() (a Matrix, first int) {
 	x := c.matrix("input a", anySize, anySize)
 	if c.setting("poly") != "" {
 		t, degree := x, count(c.setting("poly"))
-		require(t.cols() == 1 && 1 <= degree && degree <= maxDegree, "poly needs one column, and a degree from 1 to %d", maxDegree)
+		require(t.cols() == 1 && 1 <= degree && degree <= maxDegree, "poly needs one column, and 1 to %d", maxDegree)
 		x = build(len(t.rows), degree, power(t.den, degree), func(i, j int) *big.Int {
 			return product(power(t.rows[i][0], j+1), power(t.den, degree-j-1))
 		})
@@ -98,7 +98,8 @@ func (c *checker) design() (a Matrix, first int) {
 	if c.setting("intercept", "", "yes") == "" {
 		return x, 0
 	}
-	return Matrix{list(len(x.rows), func(i int) []*big.Int { return append([]*big.Int{x.den}, x.rows[i]...) }), x.den}, 1
+	withOne := func(i int) []*big.Int { return append([]*big.Int{x.den}, x.rows[i]...) }
+	return Matrix{list(len(x.rows), withOne), x.den}, 1
 }
 
 // weights returns the weights of n samples as a row. They are 1 unless the input has them.

@@ -209,7 +209,8 @@ func TestPropertyStandardisingIsAllowedFor(t *testing.T) {
 			matrix("witness scales", noisy(rng, noise/50, []float64{5, 0.2})...),
 			matrix("witness vectors", []float64{1, 1}, []float64{1, -1}),
 		}
-		return sealed(append(records, claim("values", loose(8, 6)...))...), sealed(append(records, claim("values", missing(rng, 8, 6)...))...)
+		return sealed(append(records, claim("values", loose(8, 6)...))...),
+			sealed(append(records, claim("values", missing(rng, 8, 6)...))...)
 	})
 }
 
@@ -236,11 +237,14 @@ func TestPropertySolutionsAreEnclosed(t *testing.T) {
 			"coef", "inverse", [][]float64{{0.375, -0.25}, {-0.25, 0.5}}, []float64{2, 1}, []float64{2, 1},
 		},
 		{
-			[]string{"set problem lstsq", matrix("input a", []float64{3, 4}), column("input b", 25)}, "coef", "row-inverse",
-			[][]float64{{0.04}}, []float64{1}, []float64{3, 4},
+			[]string{"set problem lstsq", matrix("input a", []float64{3, 4}), column("input b", 25)},
+			"coef", "row-inverse", [][]float64{{0.04}}, []float64{1}, []float64{3, 4},
 		},
 		{ // H + NᵀN = 2I
-			[]string{"set problem lstsq", matrix("input a", []float64{1, 1}), column("input b", 4), matrix("witness null", []float64{-1, 1})},
+			[]string{
+				"set problem lstsq", matrix("input a", []float64{1, 1}), column("input b", 4),
+				matrix("witness null", []float64{-1, 1}),
+			},
 			"coef", "inverse", [][]float64{{0.5, 0}, {0, 0.5}}, []float64{2, 2}, []float64{2, 2},
 		},
 	}

@@ -41,7 +41,8 @@ func (c *checker) spectrum(problem string) {
 	}
 	short, long := "right", "left"
 	if rows < cols {
-		s.a, short, long = s.a.transposed(), long, short
+		s.a = s.a.transposed()
+		short, long = long, short
 	}
 
 	s.residuals()
@@ -67,7 +68,8 @@ func centred(a Matrix) Matrix {
 	ones := list(rows, func(int) *big.Int { return one.Num() })
 	columns := a.transposed()
 	sums := list(cols, func(j int) *big.Int { return dot(columns.rows[j], ones) })
-	return a.plus(-1, build(rows, cols, product(a.den, big.NewInt(int64(rows))), func(_, j int) *big.Int { return sums[j] }))
+	means := build(rows, cols, product(a.den, big.NewInt(int64(rows))), func(_, j int) *big.Int { return sums[j] })
+	return a.plus(-1, means)
 }
 
 // standardize stands in for scaling each column x ≠ 0 to the length √d, which is not
@@ -132,7 +134,8 @@ func (s *spectrum) enclose() {
 		value := around(mul(half, add(hull.lo, hull.hi)), radius)
 		require(k == 0 || !leq(s.values[from-1].lo, value.hi), "group %d is not proved to lie below group %d", k+1, k)
 		s.values = append(s.values, list(to-from, func(int) interval { return value })...)
-		s.starts[from], s.starts[to], ends = true, true, append(ends, to)
+		s.starts[from], s.starts[to] = true, true
+		ends = append(ends, to)
 	}
 	require(len(s.values) == n, "the groups have %d vectors, not %d", len(s.values), n)
 
@@ -225,10 +228,11 @@ func (s *spectrum) leak(j int, long bool) *big.Rat {
 // orthogonal to the earlier singular vectors. For any y, the part of x along those
 // is at most ‖y‖ + ‖Aᵀ(x − y)‖/σ, where σ is the least of the earlier values.
 func (s *spectrum) angles(side string, claimed []interval, long bool) {
-	lines, n, w := s.claim(side, 4), len(claimed), s.v
+	lines, n := s.claim(side, 4), len(claimed)
 	if lines == nil {
 		return
 	}
+	w := s.v
 	if long {
 		w = s.dots("the "+side+" vectors", s.v, s.a)
 	}
@@ -240,7 +244,8 @@ func (s *spectrum) angles(side string, claimed []interval, long bool) {
 	leaks := list(n, func(j int) *big.Rat { return s.leak(j, long) })
 	previous := 0
 	for i, line := range lines {
-		index, from, to := count(line[0]), count(line[1])-1, count(line[2])
+		index := count(line[0])
+		from, to := count(line[1])-1, count(line[2])
 		require(previous < index && from < index && index <= to && s.starts[from] && s.starts[to],
 			"%s vector %d has no value of its own in a cluster of whole groups", side, i+1)
 		for j := from; j < to-1; j++ {
@@ -260,7 +265,8 @@ func (s *spectrum) angles(side string, claimed []interval, long bool) {
 			image := add(s.dots("", rest, s.a.transposed()).norm(), mul(s.delta, rest.norm()))
 			distance = add(y.norm(), mul(image, rootAbove(quo(one, s.values[from-1].lo))))
 		}
-		require(sineHasDigits(distance, x.row(i), line[3]), "%s vector %d is not proved to have %s digits", side, index, line[3])
+		require(sineHasDigits(distance, x.row(i), line[3]),
+			"%s vector %d is not proved to have %s digits", side, index, line[3])
 		s.tell("your "+side+" vectors", i, len(lines))
 	}
 }

@@ -23,64 +23,47 @@ func (c *checker) svm() {
 	bias := c.matrix("witness bias", 1, 1).At(0, 0)
 	y := list(n, func(i int) *big.Rat { return labels.At(i, 0) })
 	alpha := list(n, func(i int) *big.Rat { return mul(y[i], beta.At(0, i)) })
-	bounds := c.bounds(y)
-	kernel, den := c.kernel(x)
-
+	bounds, k := c.bounds(y), c.kernel(x)
 	f := make([]*big.Rat, n)
-	c.each("the margins", n, func(i int) {
-		sum := new(big.Int)
-		for j, b := range beta.rows[0] {
-			if b.Sign() != 0 {
-				sum.Add(sum, product(kernel(i, j), b))
-			}
-		}
-		f[i] = add(ratio(sum, product(den, beta.den)), bias)
-	})
-	total, largest := zero, zero // Σβ, and the largest entry of K, which is on its diagonal
+	c.each("the margins", n, func(i int) { f[i] = add(k.times(i, beta), bias) })
+
 	var free []int
-	moves, onMargin := make([]bool, n), map[string]bool{}
+	var residual []*big.Rat
+	total, largest := zero, zero // Σβ, and the largest entry of K, which is on its diagonal
+	onMargin := map[string]bool{}
 	point := func(i int) string { return fmt.Sprint(x.rows[i], y[i]) }
 	for i := range n {
-		total, largest = add(total, beta.At(0, i)), larger(largest, ratio(kernel(i, i), den))
+		total, largest = add(total, beta.At(0, i)), larger(largest, ratio(k.numerator(i, i), k.den))
 		if c.has("witness inverse") && alpha[i].Sign() > 0 && below(alpha[i], bounds[i]) && !onMargin[point(i)] {
-			free, moves[i], onMargin[point(i)] = append(free, i), true, true
+			free, residual = append(free, i), append(residual, sub(f[i], y[i]))
+			onMargin[point(i)] = true
 		}
 	}
 	e := zero
-	if k := len(free); k == 0 {
-		require(total.Sign() == 0, "the βᵢ do not sum to zero")
-	} else {
-		inverse := c.matrix("witness inverse", k+1, k+1)
-		m := build(k+1, k+1, den, func(i, j int) *big.Int { // K on F, with a border of ones
-			switch {
-			case i < k && j < k:
-				return kernel(free[i], free[j])
-			case i == j:
-				return zero.Num()
-			}
-			return den
-		})
-		residual := append(list(k, func(i int) *big.Rat { return sub(f[free[i]], y[free[i]]) }), total)
-		e = c.distances(inverse, m, rowOf(residual, product(product(den, beta.den), bias.Denom())))[0]
+	require(free != nil || total.Sign() == 0, "the βᵢ do not sum to zero")
+	if free != nil {
+		inverse := c.matrix("witness inverse", len(free)+1, len(free)+1)
+		den := product(product(k.den, beta.den), bias.Denom())
+		e = c.distances(inverse, k.bordered(free), rowOf(append(residual, total), den))[0]
 	}
 
 	reach := mul(e, add(mul(whole(len(free)), largest), one)) // how far an fᵢ can move
-	alphas, objective := make([]interval, n), around(zero, zero)
-	for i := range n {
-		alphas[i] = around(alpha[i], zero)
-		if moves[i] {
-			alphas[i] = around(alpha[i], e)
-		}
+	alphas := list(n, func(i int) interval { return around(alpha[i], zero) })
+	for _, i := range free {
+		alphas[i] = around(alpha[i], e)
+	}
+	objective := around(zero, zero)
+	for i, a := range alphas {
 		margin := around(mul(y[i], f[i]), reach)
 		if onMargin[point(i)] {
 			margin = around(one, zero)
 		}
-		require(alphas[i].lo.Sign() >= 0 && (bounds[i] == nil || leq(alphas[i].hi, bounds[i])), "α %d is not proved feasible", i+1)
-		require((leq(one, margin.lo) || !below(alphas[i].lo, bounds[i])) && (leq(margin.hi, one) || alphas[i].hi.Sign() == 0),
+		require(a.lo.Sign() >= 0 && (bounds[i] == nil || leq(a.hi, bounds[i])), "α %d is not proved feasible", i+1)
+		require((leq(one, margin.lo) || !below(a.lo, bounds[i])) && (leq(margin.hi, one) || a.hi.Sign() == 0),
 			"point %d is not proved to meet the KKT conditions", i+1)
 		// As Σβ = 0, the objective is −Σ αᵢ(1 − yᵢfᵢ/2), and no factor there is negative unless αᵢ = 0.
 		low, high := sub(one, mul(half, margin.hi)), sub(one, mul(half, margin.lo))
-		objective = objective.minus(interval{mul(alphas[i].lo, low), mul(alphas[i].hi, high)})
+		objective = objective.minus(interval{mul(a.lo, low), mul(a.hi, high)})
 	}
 	c.enclosures("alpha", alphas, false)
 	c.enclosures("bias", []interval{around(bias, e)}, false)
@@ -110,10 +93,17 @@ func (c *checker) bounds(y []*big.Rat) []*big.Rat {
 
 func below(alpha, bound *big.Rat) bool { return bound == nil || !leq(bound, alpha) }
 
-// kernel returns K's numerators and their denominator. (γ x·y + c₀)^d is semidefinite
-// if γ and c₀ are not negative, by Schur's product theorem.
-func (c *checker) kernel(x Matrix) (numerator func(i, j int) *big.Int, den *big.Int) {
-	gamma, offset, degree := one, zero, 1
+// kernel is the matrix K, whose entries are formed when they are needed.
+type kernel struct {
+	numerator func(i, j int) *big.Int
+	den       *big.Int
+}
+
+// kernel returns K. (γ x·y + c₀)^d is semidefinite if γ and c₀ are not negative, by
+// Schur's product theorem.
+func (c *checker) kernel(x Matrix) kernel {
+	gamma, offset := one, zero
+	degree := 1
 	if c.setting("kernel", "linear", "poly") == "poly" {
 		gamma, offset = number(c.setting("gamma")), number(c.setting("coef0"))
 		degree = count(c.setting("degree"))
@@ -122,10 +112,35 @@ func (c *checker) kernel(x Matrix) (numerator func(i, j int) *big.Int, den *big.
 	require(degree <= maxDegree, "the degree is above %d", maxDegree)
 	slope := quo(gamma, new(big.Rat).SetInt(power(x.den, 2)))
 	factor, term := product(slope.Num(), offset.Denom()), product(offset.Num(), slope.Denom())
-	return func(i, j int) *big.Int {
+	return kernel{func(i, j int) *big.Int {
 		base := product(dot(x.rows[i], x.rows[j]), factor)
 		return power(base.Add(base, term), degree)
-	}, power(product(slope.Denom(), offset.Denom()), degree)
+	}, power(product(slope.Denom(), offset.Denom()), degree)}
+}
+
+// times returns entry i of Kβ.
+func (k kernel) times(i int, beta Matrix) *big.Rat {
+	sum := new(big.Int)
+	for j, b := range beta.rows[0] {
+		if b.Sign() != 0 {
+			sum.Add(sum, product(k.numerator(i, j), b))
+		}
+	}
+	return ratio(sum, product(k.den, beta.den))
+}
+
+// bordered returns [K 1; 1ᵀ 0] for some of the points.
+func (k kernel) bordered(points []int) Matrix {
+	n := len(points)
+	return build(n+1, n+1, k.den, func(i, j int) *big.Int {
+		switch {
+		case i < n && j < n:
+			return k.numerator(points[i], points[j])
+		case i == j:
+			return zero.Num()
+		}
+		return k.den
+	})
 }
 
 // rowOf returns the entries as a row over den, which their denominators divide.

@@ -17,7 +17,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 )
@@ -86,11 +85,6 @@ func (f *File) claim(name string, lines ...string) {
 		width:  1,
 		spell:  func(text []byte, line int) []byte { return append(text, lines[line]...) },
 	})
-}
-
-// binary is the midpoint of m as an exact matrix.
-func binary(m *linalg.Matrix) exact.Matrix {
-	return exact.Matrix{Numerators: m.Mid(), Denominator: big.NewInt(1)}
 }
 
 func matrixRecord(name string, m exact.Matrix) record {

@@ -18,10 +18,11 @@ const (
 	primeBits = 62
 	// fewPrimes are always tried. They find the short vectors that structure gives.
 	fewPrimes = 2
-	// maxWork bounds the modular multiplications spent on vectors as long as
-	// Hadamard's bound allows: some ten seconds.
-	maxWork = 1e10
 )
+
+// maxWork bounds the modular multiplications spent on vectors as long as Hadamard's
+// bound allows. Tests lower it.
+var maxWork = 1e10
 
 // nullSpace looks for a basis of the vectors that m takes to zero.
 type nullSpace struct {

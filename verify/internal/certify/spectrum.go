@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -81,18 +80,18 @@ func Spectrum(ctx context.Context, d Decomposition) (*File, error) {
 		f.witness("scales", binary(exact.Times(linalg.Column(scales, linalg.Exact).T(), a.Denominator)))
 		scaled = binary(a.Numerators.T().ScaleRows(scales, linalg.Exact).T())
 	}
-	vectors := d.Basis.Vectors.T().Mid()
-	f.witness("vectors", binary(vectors))
+	f.witness("vectors", binary(d.Basis.Vectors.T()))
 
 	values := d.claimedValues()
 	if zeros > 0 && !f.nullWitness(ctx, a.Numerators, len(values)-zeros, d.Problem) {
-		f.LeaveOut("that %d of the values are zero, since the exact null vectors are too long to write; they are enclosed", zeros)
-		d.encloseZeros(ctx, values, scaled, vectors)
+		f.LeaveOut("that %d of the values are exactly zero, since the null vectors are too long to write", zeros)
+		d.encloseZeros(ctx, values, scaled)
 	}
 	f.claimRank(values, d.Rank)
 	var groups []string
 	for _, g := range d.Groups {
-		groups = append(groups, fmt.Sprint(g.To-g.From, " ", digitsOf(d.Basis.Errors[g.From].Scale(widerBits), d.Digits)))
+		digits := digitsOf(d.Basis.Errors[g.From].Scale(widerBits), d.Digits)
+		groups = append(groups, fmt.Sprint(g.To-g.From, " ", digits))
 	}
 	f.claim("groups", groups...)
 	f.enclosures("values", Array{values, d.Result}, d.Digits)
@@ -110,7 +109,7 @@ func mirrored(a exact.Matrix, upper bool) exact.Matrix {
 	}
 	n, _ := a.Numerators.Dims()
 	entry := func(i, j int) precision.Ball { return a.Numerators.At(max(i, j), min(i, j)) }
-	return exact.Matrix{Numerators: linalg.FromBalls(n, n, linalg.Exact, entry), Denominator: a.Denominator}
+	return over(linalg.FromBalls(n, n, linalg.Exact, entry), a.Denominator)
 }
 
 // standardScales returns factors that nearly give each column of a's numerators that sum of squares.
@@ -161,25 +160,22 @@ func (f *File) nullWitness(ctx context.Context, a *linalg.Matrix, rank int, prob
 	return null != nil
 }
 
-// ones is a column of n ones.
-func ones(n int) *linalg.Matrix { return linalg.Identity(1).Pick(make([]int, n)) }
-
 // encloseZeros replaces the values that are zero by what the checker's first theorem
 // gives for their group. Both h and ρ are at most ‖GV‖ there.
-func (d Decomposition) encloseZeros(ctx context.Context, values []precision.Ball, a exact.Matrix, vectors *linalg.Matrix) {
+func (d Decomposition) encloseZeros(ctx context.Context, values []precision.Ball, a exact.Matrix) {
 	if rows, cols := a.Numerators.Dims(); rows < cols {
 		a = a.T()
 	}
 	zero := slices.IndexFunc(values, precision.Ball.IsZero)
 	g := d.Groups[slices.IndexFunc(d.Groups, func(g linalg.Group) bool { return zero < g.To })]
-	images := linalg.Mul(ctx, a.Numerators, vectors.Rows(g.From, g.To).T(), linalg.Exact)
+	images := linalg.Mul(ctx, a.Numerators, d.Basis.Vectors.T().Mid().Rows(g.From, g.To).T(), linalg.Exact)
 	radius := images.Norm().Scale(widerBits)
 	if d.Problem != "eig" {
 		norm := a.Numerators.Norm()
 		slack := norm.Mul(norm).Scale(-d.Bits) // for standardising
 		radius = linalg.Mul(ctx, a.Numerators.T(), images, linalg.Exact).Norm().Add(slack).Scale(widerBits).Sqrt()
 	}
-	radius = radius.Div(precision.Below(new(big.Float).SetInt(a.Denominator)))
+	radius = divided(radius, a.Denominator)
 	for j := zero; j < g.To; j++ {
 		values[j] = precision.Ball{}.Widen(radius)
 	}
@@ -215,10 +211,11 @@ func (f *File) claimAngles(side string, v Vectors, d Decomposition) bool {
 		cluster := d.Clusters[slices.IndexFunc(d.Clusters, func(g linalg.Group) bool { return j < g.To })]
 		// The checker adds up the errors of a cluster's true vectors, where the audit adds their squares.
 		spread := precision.BoundOf(float64(cluster.To - cluster.From)).Sqrt().Scale(widerBits)
-		bound := sine.MaxAbs().Add(sine.Rad().Mul(spread))
-		lines = append(lines, fmt.Sprint(j+1, " ", cluster.From+1, " ", cluster.To, " ", digitsOf(bound, d.Digits-spareSineDigits)))
+		digits := digitsOf(sine.MaxAbs().Add(sine.Rad().Mul(spread)), d.Digits-spareSineDigits)
+		lines = append(lines, fmt.Sprint(j+1, " ", cluster.From+1, " ", cluster.To, " ", digits))
 	}
-	f.rest = append(f.rest, matrixRecord("result "+side, binary(linalg.FromFloats(v.Columns.T(), linalg.Exact).Pick(order))))
+	rows := linalg.FromFloats(v.Columns.T(), linalg.Exact).Pick(order)
+	f.rest = append(f.rest, matrixRecord("result "+side, binary(rows)))
 	f.claim(side, lines...)
 	return true
 }

@@ -1,6 +1,7 @@
 package certify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/big"
@@ -42,11 +43,18 @@ type partition struct {
 	clearance precision.Bound
 }
 
+// model is the witness of an optimum, and what must be added to the claims' radii for its error.
+type model struct {
+	beta  []*big.Rat
+	bias  *big.Rat
+	slack precision.Bound
+}
+
 // SVM certifies an optimum. Of the reference it keeps which α are free, and solves for those again.
 func SVM(ctx context.Context, o Optimum) (*File, error) {
 	switch {
-	case !o.Kernel.Rational():
-		return Nothing("the %s kernel's values are not rational", o.Kernel.Name), nil
+	case o.Kernel.Name != kernel.Linear && o.Kernel.Name != kernel.Poly:
+		return Nothing("the kernel is %s, and only linear and poly can be formed in rationals", o.Kernel.Name), nil
 	case !o.Kernel.Semidefinite():
 		return Nothing("with a negative coef0 no theorem says that the problem is convex"), nil
 	}
@@ -59,25 +67,25 @@ func SVM(ctx context.Context, o Optimum) (*File, error) {
 	if p.free == nil {
 		solve = p.solveBias
 	}
-	beta, bias, slack, err := solve(ctx, f)
+	w, err := solve(ctx, f)
 	if err != nil {
 		return unproved(err)
 	}
-	if beta == nil {
+	if w == nil {
 		return Nothing("points tie on the margin and the exact optimum is too long to write"), ctx.Err()
 	}
-	for name, entries := range [][]*big.Rat{beta, {bias}} {
-		row, err := exact.FromRats(1, len(entries), entries)
-		if err != nil {
-			return nil, err
-		}
-		f.witness([]string{"beta", "bias"}[name], row)
+	beta, betaErr := exact.FromRats(1, len(w.beta), w.beta)
+	bias, biasErr := exact.FromRats(1, 1, []*big.Rat{w.bias})
+	if err := cmp.Or(betaErr, biasErr); err != nil {
+		return nil, err
 	}
-	f.enclosures("alpha", p.widenFree(slack), o.Digits)
-	f.enclosures("bias", o.Bias.widened(slack), o.Digits)
-	f.enclosures("objective", o.Objective.widened(slack), o.Digits)
+	f.witness("beta", beta)
+	f.witness("bias", bias)
+	f.enclosures("alpha", p.widenFree(w.slack), o.Digits)
+	f.enclosures("bias", o.Bias.widened(w.slack), o.Digits)
+	f.enclosures("objective", o.Objective.widened(w.slack), o.Digits)
 	if o.Kernel.Name == kernel.Linear {
-		f.enclosures("weights", o.Weights.widened(slack), o.Digits)
+		f.enclosures("weights", o.Weights.widened(w.slack), o.Digits)
 	}
 	return f, ctx.Err()
 }
@@ -160,23 +168,29 @@ func (o Optimum) partition() *partition {
 }
 
 // kernelRows returns the rows of K of some points.
-func (p *partition) kernelRows(ctx context.Context, points []int) exact.Matrix {
-	pairs := p.Kernel.Pairs(ctx, exact.Matrix{Numerators: p.X.Numerators.Pick(points), Denominator: p.X.Denominator}, p.X)
-	return exact.Matrix{Numerators: linalg.FromBalls(len(points), len(p.Y), linalg.Exact, pairs.Numerator), Denominator: pairs.Denominator()}
+func (p *partition) kernelRows(ctx context.Context, numerators *linalg.Matrix) exact.Matrix {
+	rows, _ := numerators.Dims()
+	pairs := p.Kernel.Pairs(ctx, over(numerators, p.X.Denominator), p.X)
+	return over(linalg.FromBalls(rows, len(p.Y), linalg.Exact, pairs.Numerator), pairs.Denominator())
 }
 
 // solveBias is for an optimum with no free α. Its bias is the middle of those that the KKT conditions allow.
-func (p *partition) solveBias(ctx context.Context, _ *File) (beta []*big.Rat, bias *big.Rat, slack precision.Bound, err error) {
+func (p *partition) solveBias(ctx context.Context, _ *File) (*model, error) {
 	capped, err := exact.FromRats(len(p.Y), 1, p.capped)
 	if err != nil {
-		return nil, nil, slack, err
+		return nil, err
 	}
+	const blockRows = 64
 	var low, high *big.Rat
+	var sums exact.Matrix // Kβ for the block that i is in
 	for i, y := range p.Y {
+		if i%blockRows == 0 {
+			sums = times(ctx, p.kernelRows(ctx, p.X.Numerators.Rows(i, min(i+blockRows, len(p.Y)))), capped)
+		}
 		if p.bounds[i] != nil && p.bounds[i].Sign() == 0 {
 			continue
 		}
-		limit := new(big.Rat).Sub(big.NewRat(int64(y), 1), entryOf(times(ctx, p.kernelRows(ctx, []int{i}), capped), 0))
+		limit := new(big.Rat).Sub(big.NewRat(int64(y), 1), entryOf(sums, i%blockRows))
 		canRise := (y > 0) == (p.capped[i].Sign() == 0)
 		if canRise && (low == nil || limit.Cmp(low) > 0) {
 			low = limit
@@ -186,23 +200,17 @@ func (p *partition) solveBias(ctx context.Context, _ *File) (beta []*big.Rat, bi
 		}
 	}
 	if low == nil || high == nil || low.Cmp(high) > 0 {
-		return nil, nil, slack, ctx.Err()
+		return nil, ctx.Err()
 	}
-	bias = new(big.Rat).Add(low, high)
-	return p.capped, bias.Quo(bias, big.NewRat(2, 1)), slack, ctx.Err()
-}
-
-// entryOf returns an entry of a column.
-func entryOf(column exact.Matrix, i int) *big.Rat {
-	x, _ := column.Numerators.At(i, 0).Mid().Rat(nil)
-	return x.Quo(x, new(big.Rat).SetInt(column.Denominator))
+	bias := new(big.Rat).Add(low, high)
+	return &model{beta: p.capped, bias: bias.Quo(bias, big.NewRat(2, 1))}, ctx.Err()
 }
 
 // marginSystem is the system that puts the free points on the margin and makes Σβ = 0.
 // Its unknowns are the sum of β over each set of equal points, and then the bias.
 func (p *partition) marginSystem(ctx context.Context) (*system, error) {
 	k := len(p.free)
-	firsts, targets, excess := make([]int, k), make([]*big.Rat, k+1), new(big.Rat)
+	firsts, targets := make([]int, k), make([]*big.Rat, k+1)
 	for row, points := range p.free {
 		firsts[row] = points[0]
 	}
@@ -210,15 +218,15 @@ func (p *partition) marginSystem(ctx context.Context) (*system, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := p.kernelRows(ctx, firsts)
+	rows := p.kernelRows(ctx, p.X.Numerators.Pick(firsts))
 	sums := times(ctx, rows, capped)
 	for row, i := range firsts {
 		targets[row] = new(big.Rat).Sub(big.NewRat(int64(p.Y[i]), 1), entryOf(sums, row))
 	}
+	targets[k] = new(big.Rat)
 	for _, beta := range p.capped {
-		excess.Sub(excess, beta)
+		targets[k].Sub(targets[k], beta)
 	}
-	targets[k] = excess
 	b, err := exact.FromRats(k+1, 1, targets)
 	if err != nil {
 		return nil, err
@@ -232,26 +240,26 @@ func (p *partition) marginSystem(ctx context.Context) (*system, error) {
 		}
 		return precision.FromInt(rows.Denominator, 0)
 	})
-	return newSystem(ctx, exact.Matrix{Numerators: m, Denominator: rows.Denominator}, b, p.Bits)
+	return newSystem(ctx, over(m, rows.Denominator), b, p.Bits)
 }
 
-// solveFree returns the witness, and what must be added to the claims' radii. β is nil
-// if only the exact optimum would do, and that is too long.
-func (p *partition) solveFree(ctx context.Context, f *File) (beta []*big.Rat, bias *big.Rat, slack precision.Bound, err error) {
+// solveFree returns nil if only the exact optimum would do, and that is too long.
+func (p *partition) solveFree(ctx context.Context, f *File) (*model, error) {
 	s, err := p.marginSystem(ctx)
 	if err != nil {
-		return nil, nil, slack, err
+		return nil, err
 	}
 	claims := []Array{p.freeAlpha(), p.Bias, p.Objective, p.Weights}
 	largest, _, exacts := extremes(claims...)
 	var z exact.Matrix
+	var slack precision.Bound
 	found := false
 	if exacts > 0 || p.clearance.IsZero() {
 		z, found = s.solveExactly(ctx)
 	}
 	if !found {
 		if p.clearance.IsZero() {
-			return nil, nil, slack, nil
+			return nil, nil
 		}
 		if exacts > 0 {
 			f.leaveOutExactness(exacts)
@@ -262,11 +270,11 @@ func (p *partition) solveFree(ctx context.Context, f *File) (beta []*big.Rat, bi
 		slack = slack.Mul(stretch).Scale(widerBits)
 		f.witness("inverse", s.approximateInverse())
 	}
-	beta = p.capped
+	w := &model{beta: p.capped, bias: entryOf(z, len(p.free)), slack: slack}
 	for row, points := range p.free {
-		p.share(beta, points, entryOf(z, row))
+		p.share(w.beta, points, entryOf(z, row))
 	}
-	return beta, entryOf(z, len(p.free)), slack, nil
+	return w, nil
 }
 
 // share divides a sum of β among equal points, in proportion to their bounds.
@@ -296,7 +304,7 @@ func (p *partition) stretch(ctx context.Context) precision.Bound {
 			longest, farthest = norm, i
 		}
 	}
-	point := exact.Matrix{Numerators: p.X.Numerators.Rows(farthest, farthest+1), Denominator: p.X.Denominator}
+	point := over(p.X.Numerators.Rows(farthest, farthest+1), p.X.Denominator)
 	largest := p.Kernel.Pairs(ctx, point, point).Entries(64)(0, 0).MaxAbs() // entry of K, nearly
 	return n.Mul(largest.Scale(1).Add(one)).Mul(mass.Add(one)).Scale(1)
 }

@@ -21,8 +21,9 @@ func certificateRows(size sizing) []row {
 		plain := svd(in, 30)
 		writing := svd(in, 30)
 		writing.label += " --certificate"
-		writing.args = append(writing.args, "--certificate", filepath.Join(buildFolder, fmt.Sprintf("relu-%d.cert", in.rows)))
-		checking := job{label: "check of that certificate and its input", args: []any{"check", certificate{writing}, in}}
+		path := filepath.Join(buildFolder, fmt.Sprintf("relu-%d.cert", in.rows))
+		writing.args = append(writing.args, "--certificate", path)
+		checking := job{label: "check of that, with its input", args: []any{"check", certificate{writing}, in}}
 		rows = append(rows,
 			row{fmt.Sprintf("certificate-write-%d", limits.n), writing, &plain, target{slower: 1.2}},
 			row{fmt.Sprintf("certificate-check-%d", limits.n), checking, nil, limits.target})
