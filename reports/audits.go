@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/truedigits/truedigits/reports/internal/doc"
+	"github.com/truedigits/truedigits/reports/internal/wording/comparison"
 	"github.com/truedigits/truedigits/reports/internal/wording/flow"
 	"github.com/truedigits/truedigits/reports/internal/wording/lstsq"
 	"github.com/truedigits/truedigits/reports/internal/wording/spectrum"
@@ -17,14 +18,15 @@ import (
 // audits has a row for each value of Header.Audit. Read, Write, Figures, the
 // JSON Schema and the tests all follow it.
 var audits = map[string]audit{
-	"svd":   auditOf(spectrum.Check, spectrum.Describe),
-	"eig":   auditOf(spectrum.Check, spectrum.Describe),
-	"pca":   auditOf(spectrum.Check, spectrum.Describe),
-	"kpca":  auditOf(spectrum.Check, spectrum.Describe),
-	"flow":  auditOf(flow.Check, flow.Describe),
-	"lstsq": auditOf(lstsq.Check, lstsq.Describe),
-	"svm":   auditOf(svm.Check, svm.Describe),
-	"study": auditOf(studies.Check, studies.Describe),
+	"svd":     auditOf(spectrum.Check, spectrum.Describe),
+	"eig":     auditOf(spectrum.Check, spectrum.Describe),
+	"pca":     auditOf(spectrum.Check, spectrum.Describe),
+	"kpca":    auditOf(spectrum.Check, spectrum.Describe),
+	"flow":    auditOf(flow.Check, flow.Describe),
+	"lstsq":   auditOf(lstsq.Check, lstsq.Describe),
+	"svm":     auditOf(svm.Check, svm.Describe),
+	"product": auditOf(comparison.Check, comparison.Describe),
+	"study":   auditOf(studies.Check, studies.Describe),
 }
 
 // audit is what this package knows of one kind of findings.

@@ -36,17 +36,17 @@ func writeJSON(out *bytes.Buffer, findings verify.Findings) error {
 	return nil
 }
 
-// flatRecord returns the index of the line that closes the object which lines
+// flatRecord returns the index of the line that closes the object or list which lines
 // start with, or 0 if that is not an element of a list or is not flat.
 func flatRecord(lines []string) int {
-	if strings.TrimLeft(lines[0], " ") != "{" {
+	if opening := strings.TrimLeft(lines[0], " "); opening != "{" && opening != "[" {
 		return 0
 	}
 	for n, line := range lines[1:] {
 		if strings.HasSuffix(line, "{") || strings.HasSuffix(line, "[") {
 			break
 		}
-		if strings.TrimLeft(line, " ")[0] == '}' {
+		if first := strings.TrimLeft(line, " ")[0]; first == '}' || first == ']' {
 			return n + 1
 		}
 	}

@@ -38,5 +38,6 @@ func Audits() []AuditInfo {
 		lstsqInfo,
 		flowInfo,
 		svmInfo,
+		productInfo,
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
+	"strings"
 
 	"github.com/truedigits/truedigits/verify/internal/input"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
@@ -12,7 +14,10 @@ import (
 
 // Kernel is a kernel function with scikit-learn's parameters.
 type Kernel struct {
-	// Name is "linear", "poly", "rbf", "sigmoid" or "arccos".
+	// Name is "linear", "poly", "rbf", "sigmoid", "arccos", "ntk" (the tangent kernel
+	// of a two-layer ReLU network), "cosine", "laplacian", "matern" or "precomputed".
+	// With the last, the data are the kernel matrix itself, and a test set has a row of
+	// values against the training points.
 	Name string
 	// Gamma is γ; nil means 1/features, rounded to float64 unless the data are exact.
 	Gamma *big.Rat
@@ -23,6 +28,9 @@ type Kernel struct {
 	Coef0 *big.Rat
 	// Degree is the power of "poly"; 0 means 3.
 	Degree int
+	// Nu is the smoothness of "matern": 0.5, 1.5 or 2.5; 0 means 1.5. Its length scale
+	// ℓ is given as for "rbf", by γ = 1/(2ℓ²).
+	Nu float64
 }
 
 // on checks k and fills in its defaults, for a problem on the rows of data.
@@ -34,7 +42,11 @@ func (k Kernel) on(data input.Matrix, defaultCoef0 int) (kernel.Kernel, *KernelI
 		k.Gamma = kernel.ScaledGamma(data.Dense)
 	}
 	_, features := data.Dims()
-	return k.resolve(features, data.UseExact, defaultCoef0)
+	resolved, info, err := k.resolve(features, data.UseExact, defaultCoef0)
+	if err == nil && k.Name == kernel.Precomputed {
+		resolved, err = kernel.FromTable(data)
+	}
+	return resolved, info, err
 }
 
 // maxDegree bounds the power of "poly", which is also the bits that it cancels.
@@ -45,15 +57,20 @@ const maxDegree = 10_000
 func (k Kernel) resolve(features int, exactInput bool, defaultCoef0 int) (kernel.Kernel, *KernelInfo, error) {
 	resolved := kernel.Kernel{Name: k.Name}
 	info := &KernelInfo{Name: k.Name, Gamma: undefined, Coef0: undefined, Degree: undefined}
-	const names = "linear, poly, rbf, sigmoid or arccos"
-	switch k.Name {
-	case kernel.Linear, kernel.ArcCos:
+	names := strings.Join(kernel.Names, ", ")
+	switch {
+	case k.Name == "":
+		return resolved, nil, errors.New("no kernel was chosen; choose from " + names)
+	case !slices.Contains(kernel.Names, k.Name):
+		return resolved, nil, fmt.Errorf("there is no kernel %q; choose from %s", k.Name, names)
+	case !resolved.HasGamma():
 		return resolved, info, nil
-	case kernel.Poly, kernel.RBF, kernel.Sigmoid:
-	case "":
-		return resolved, nil, errors.New("no kernel was chosen; choose " + names)
-	default:
-		return resolved, nil, fmt.Errorf("there is no kernel %q; choose %s", k.Name, names)
+	case k.Name == kernel.Matern:
+		resolved.Nu = cmp.Or(k.Nu, 1.5)
+		info.Nu = Number(resolved.Nu)
+		if !slices.Contains(kernel.Smoothnesses, resolved.Nu) {
+			return resolved, nil, fmt.Errorf("the kernel's nu must be 0.5, 1.5 or 2.5, not %g", k.Nu)
+		}
 	}
 	defaultGamma := big.NewRat(1, int64(features))
 	if !exactInput {
@@ -63,7 +80,7 @@ func (k Kernel) resolve(features int, exactInput bool, defaultCoef0 int) (kernel
 	if info.Gamma = nearestNumber(resolved.Gamma); info.Gamma <= 0 || !info.Gamma.Defined() {
 		return resolved, nil, fmt.Errorf("the kernel's gamma must be positive and within float64's range, not %g", info.Gamma)
 	}
-	if k.Name != kernel.RBF {
+	if resolved.HasCoef0() {
 		resolved.Coef0 = cmp.Or(k.Coef0, big.NewRat(int64(defaultCoef0), 1))
 		if info.Coef0 = nearestNumber(resolved.Coef0); !info.Coef0.Defined() {
 			return resolved, nil, errors.New("the kernel's coef0 must be within float64's range")

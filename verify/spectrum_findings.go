@@ -28,6 +28,8 @@ type KernelInfo struct {
 	Gamma  Number `json:"gamma"`
 	Coef0  Number `json:"coef0"`
 	Degree Number `json:"degree"`
+	// Nu is set for "matern".
+	Nu Number `json:"nu,omitzero"`
 }
 
 // SpectrumReference is the proved spectrum, largest value first.

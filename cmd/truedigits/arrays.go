@@ -1,11 +1,9 @@
 package main
 
-// The shapes and number formats of a result's arrays.
+// The shapes of a result's arrays.
 
 import (
 	"fmt"
-	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -42,40 +40,20 @@ func matrixOf(a matfile.Array) *mat.Dense {
 	return mat.NewDense(a.Shape[0], a.Shape[1], a.Data)
 }
 
-// settlePrecision returns the result's format. If the flag states it, text is
-// rounded to it, which gives back the numbers that were printed.
-func (r *resultReader) settlePrecision() verify.Precision {
-	const float32Digits = 9 // identify any float32
-	precision := r.results.precision
-	if precision != "" {
-		for _, array := range r.arrays {
-			if array.DType == matfile.Text {
-				roundTo(precision, array.Data)
-			}
-		}
-		return precision
+// data returns an array of the result with all that it holds: its imaginary parts, and
+// any digits beyond float64's. It is nil if the result lacks the array.
+func (r *ownResult) data(name string) *verify.Data {
+	array, has := r.arrays[name]
+	if !has {
+		return nil
 	}
-	precision = verify.Float64
-	for _, array := range r.arrays {
-		if stored := verify.Precision(array.DType); stored.Epsilon() > precision.Epsilon() {
-			precision = stored
-		}
+	d := &verify.Data{Dense: matrixOf(array), Precision: r.precision}
+	if array.Imag != nil {
+		rows, cols := d.Dims()
+		d.Imag = mat.NewDense(rows, cols, array.Imag)
 	}
-	if precision == verify.Float64 && slices.Contains([]int{5, 6, 7, 8, float32Digits}, r.fewestDigits) {
-		r.warn("--result has text with only %d digits, and is judged as float64; print 17, or add --result-precision float32 if that is what it was", r.fewestDigits)
+	if r.precision.Epsilon() < verify.Float64.Epsilon() {
+		d.Exact, d.UseExact = array.Exact, true
 	}
-	return precision
-}
-
-// roundTo rounds each value to the nearest of the format, but lets none overflow.
-func roundTo(precision verify.Precision, values []float64) {
-	lowestExponent := map[verify.Precision]int{verify.Float32: -125, verify.Float16: -13}[precision]
-	if lowestExponent == 0 {
-		return
-	}
-	for i, x := range values {
-		_, exponent := math.Frexp(x)
-		spacing := math.Ldexp(precision.Epsilon(), max(exponent, lowestExponent)-1)
-		values[i] = math.RoundToEven(x/spacing) * spacing
-	}
+	return d
 }

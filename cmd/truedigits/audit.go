@@ -26,6 +26,8 @@ type auditSetup struct {
 	target matfile.TargetKind
 	// takesTest adds --test FILE.
 	takesTest bool
+	// takesSecond allows a second FILE, and takesComplex complex input and results.
+	takesSecond, takesComplex bool
 	// examples are the choices of --example. Without any there is no such flag.
 	examples []string
 }
@@ -37,6 +39,9 @@ type audit struct {
 	path     string // FILE, or "" for an example
 	example  string
 	testPath string
+	// secondPath is the second FILE, if the command takes one and it is given.
+	secondPath  string
+	takesSecond bool
 	// morePaths are the command's other input files.
 	morePaths []string
 	results   resultFlags
@@ -125,7 +130,11 @@ func (a *audit) begin(c *call, moreOutputs ...string) error {
 	if err := a.baseline.read(c); err != nil {
 		return err
 	}
-	inputs := slices.Concat(resultPaths, a.morePaths, []string{a.path, a.testPath})
+	inputs := append(resultPaths, a.path, a.testPath)
+	for _, other := range append(a.morePaths, a.secondPath) {
+		path, _ := splitMember(other)
+		inputs = append(inputs, path)
+	}
 	if err := c.claimInputs(slices.DeleteFunc(inputs, func(path string) bool { return path == "" })...); err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ func commands() []command {
 		lstsqCommand(),
 		flowCommand(),
 		svmCommand(),
+		productCommand(),
 		studyCommand(),
 		genCommand(),
 		reportCommand(),

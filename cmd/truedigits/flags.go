@@ -27,6 +27,8 @@ var sharedGroups = []string{groupInput, groupRecipe, groupAudit, groupResult, gr
 type flagSet struct {
 	command string
 	groups  []*pflag.FlagSet
+	// order names the flags as the command line has them.
+	order []string
 	// overridden has a warning for each value that a later one replaced.
 	overridden []string
 }
@@ -63,6 +65,21 @@ func (f *flagSet) merged() *pflag.FlagSet {
 // given reports whether the command line has the flag.
 func (f *flagSet) given(name string) bool {
 	return slices.ContainsFunc(f.groups, func(group *pflag.FlagSet) bool { return group.Changed(name) })
+}
+
+// count says how often the command line has the flag.
+func (f *flagSet) count(name string) int {
+	return len(slices.DeleteFunc(slices.Clone(f.order), func(given string) bool { return given != name }))
+}
+
+// follows reports whether the flag is given, and after any mention of the other.
+func (f *flagSet) follows(name, other string) bool {
+	for _, given := range slices.Backward(f.order) {
+		if given == name || given == other {
+			return given == name
+		}
+	}
+	return false
 }
 
 // refuse fails if one of the named flags is given, with "--name " and then why.
@@ -103,6 +120,7 @@ func (f *flagSet) parse(words []string) ([]string, error) {
 				fmt.Sprintf("--%s is given twice, so %s is used and %s is not", flag.Name, value, old))
 		}
 		earlier[flag.Name] = value
+		f.order = append(f.order, flag.Name)
 		if err := all.Set(flag.Name, value); err != nil {
 			return fmt.Errorf("--%s %s: %w", flag.Name, value, errors.Unwrap(err))
 		}

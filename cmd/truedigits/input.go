@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -28,6 +29,8 @@ func (a *audit) defineInput(f *flagSet, setup auditSetup) {
 	if setup.takesTest {
 		flags.StringVar(&a.testPath, "test", "", "a `FILE` of test data with the same columns")
 	}
+	a.takesSecond = setup.takesSecond
+	a.reading.AllowComplex = setup.takesComplex
 	a.reading.TargetKind = setup.target
 	reading := pflag.NewFlagSet("", pflag.ContinueOnError)
 	reading.SortFlags = false
@@ -58,6 +61,13 @@ func (v positiveValue) Set(text string) error {
 
 // chooseInput settles on FILE or on the example.
 func (a *audit) chooseInput(c *call) (err error) {
+	if a.takesSecond && len(c.arguments) == 2 {
+		a.path, a.secondPath = c.arguments[0], c.arguments[1]
+		return nil
+	}
+	if a.takesSecond && len(c.arguments) > 2 {
+		return fmt.Errorf("%s takes one or two files, but got %d; quote a name that has spaces", c.command.name, len(c.arguments))
+	}
 	if a.example == "" {
 		what := "a FILE"
 		if c.flags.group(groupInput).Lookup("example") != nil {
@@ -80,10 +90,52 @@ func (a *audit) read(ctx context.Context, c *call) (*matfile.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if table.ExactImag != nil {
+		return nil, errExactComplex
+	}
 	a.input = verify.Input{Name: inputName(a.path), Read: table.Echo, SHA256: table.SHA256}
 	a.zeroBased = table.ZeroBased
 	a.warnings = append(a.warnings, table.Warnings...)
 	return table, nil
+}
+
+// readOther reads a further matrix of the problem, which the report calls name. It is nil
+// if path is "". The flags that choose an array or columns are for FILE alone, so
+// PATH:ARRAY picks an array.
+func (a *audit) readOther(ctx context.Context, c *call, name, path string) (*verify.Data, error) {
+	if path == "" {
+		return nil, nil
+	}
+	options := matfile.Options{Exact: a.reading.Exact, Limits: a.reading.Limits, AllowComplex: a.reading.AllowComplex}
+	path, options.Var = splitMember(path)
+	table, err := readTable(ctx, c, path, options)
+	if err != nil {
+		return nil, errors.New(strings.Replace(err.Error(), "--var NAME", path+":ARRAY", 1))
+	}
+	if table.ExactImag != nil {
+		return nil, errExactComplex
+	}
+	rows, cols := table.Dims()
+	a.echo("%s %s: %d×%d", name, inputName(path), rows, cols)
+	for _, warning := range table.Warnings {
+		a.warn("%s: %s", inputName(path), warning)
+	}
+	return new(a.data(table)), nil
+}
+
+var errExactComplex = errors.New("--exact-input takes no imaginary parts beyond float64's digits; leave it out")
+
+// splitMember splits PATH:ARRAY. A text that names an existing file is never split.
+func splitMember(text string) (path, member string) {
+	if i := strings.LastIndexByte(text, ':'); i > 0 && !exists(text) && exists(text[:i]) {
+		return text[:i], text[i+1:]
+	}
+	return text, ""
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // readTest reads --test, which must have the columns of train. It is nil without the flag.
@@ -128,7 +180,10 @@ func announceReading(c *call, path string) {
 
 // data returns a table that was read as the matrix of a problem.
 func (a *audit) data(table *matfile.Table) verify.Data {
-	return verify.Data{Dense: table.Values, Columns: table.Names, Exact: table.Exact, UseExact: a.reading.Exact}
+	return verify.Data{
+		Dense: table.Values, Imag: table.Imag, Columns: table.Names, Exact: table.Exact, UseExact: a.reading.Exact,
+		Precision: storedPrecision(table.DType),
+	}
 }
 
 func inputName(path string) string {

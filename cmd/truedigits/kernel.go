@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -22,6 +21,11 @@ var kernels = []struct {
 	{"rbf", "exp(−γ‖x − y‖²)", []string{"gamma", "sigma"}},
 	{"sigmoid", "tanh(γ x·y + c₀), which may be indefinite", []string{"gamma", "coef0"}},
 	{"arccos", "the arc-cosine kernel, the limit of random ReLU features", nil},
+	{"ntk", "the tangent kernel of a two-layer ReLU network", nil},
+	{"cosine", "x·y/(‖x‖‖y‖)", nil},
+	{"laplacian", "exp(−γ‖x − y‖₁)", []string{"gamma"}},
+	{"matern", "Matérn's, with the length scale --sigma and the smoothness --nu", []string{"gamma", "sigma", "nu"}},
+	{"precomputed", "FILE is the kernel matrix; a test file has a row of values against its points", nil},
 }
 
 func kernelHelp() helpList {
@@ -37,6 +41,7 @@ type kernelFlags struct {
 	name                string
 	gamma, sigma, coef0 number
 	degree              int
+	nu                  float64
 }
 
 // define adds the flags; defaultCoef0 is for the help, since package verify applies it.
@@ -45,9 +50,10 @@ func (k *kernelFlags) define(f *flagSet, defaultCoef0 int) {
 	flags.Var(valueOf(&k.name, oneOf(names...)), "kernel", "the kernel's `NAME`: "+joinWords(names, "or"))
 	flags.Var(valueOf(&k.gamma, parseGamma), "gamma",
 		"the number `G` that is γ; or scale, for 1/(features·variance) as in scikit-learn's SVC (default auto, 1/features)")
-	flags.Var(valueOf(&k.sigma, positiveNumber.parse), "sigma", "the width `S` of rbf instead, so that γ = 1/(2S²)")
+	flags.Var(valueOf(&k.sigma, positiveNumber.parse), "sigma", "the length scale `S` of rbf or matern instead, so that γ = 1/(2S²)")
 	flags.Var(valueOf(&k.coef0, anyNumber.parse), "coef0", fmt.Sprintf("the constant `C` that is c₀ (default %d)", defaultCoef0))
 	flags.Var(valueOf(&k.degree, countUpTo(10_000)), "degree", "the power `N` of poly (default 3)")
+	flags.Var(valueOf(&k.nu, positiveNumber.parseFloat), "nu", "the smoothness `NU` of matern: 0.5, 1.5 or 2.5 (default 1.5)")
 }
 
 // scikit-learn's rules for γ.
@@ -69,25 +75,31 @@ func parseGamma(text string) (number, error) {
 
 // kernel returns the kernel that the flags describe.
 func (k *kernelFlags) kernel(c *call, exactInput bool) (verify.Kernel, error) {
-	kernel := verify.Kernel{Name: k.name, Gamma: k.gamma.value(exactInput), Coef0: k.coef0.value(exactInput), Degree: k.degree}
+	kernel := verify.Kernel{Name: k.name, Gamma: k.gamma.value(exactInput), Coef0: k.coef0.value(exactInput), Degree: k.degree, Nu: k.nu}
 	kernel.GammaScale = k.gamma.text == gammaScale
 	names := kernelHelp().terms()
 	chosen := slices.Index(names, k.name)
 	if chosen < 0 {
 		return kernel, fmt.Errorf("%s needs --kernel %s", c.command.name, joinWords(names, "or"))
 	}
-	for _, flag := range []string{"gamma", "sigma", "coef0", "degree"} {
-		if c.flags.given(flag) && !slices.Contains(kernels[chosen].flags, flag) {
+	// A verdict's flags are added after the user's, so they must be able to replace them.
+	for _, flag := range []string{"gamma", "sigma", "coef0", "degree", "nu"} {
+		replaced := c.flags.count("kernel") > 1 && c.flags.follows("kernel", flag)
+		if c.flags.given(flag) && !slices.Contains(kernels[chosen].flags, flag) && !replaced {
 			return kernel, fmt.Errorf("--%s does not apply to the %s kernel; leave it out", flag, k.name)
 		}
 	}
 	sigma := k.sigma.value(exactInput)
-	if sigma == nil {
+	if sigma == nil || !slices.Contains(kernels[chosen].flags, "sigma") {
 		return kernel, nil
 	}
-	if k.gamma.text != "" {
-		return kernel, errors.New("--gamma and --sigma both set the width, as γ = 1/(2σ²); give one")
+	if c.flags.given("gamma") {
+		c.flags.overridden = append(c.flags.overridden, "--gamma and --sigma both set γ = 1/(2σ²), so the later one is used")
 	}
+	if c.flags.follows("gamma", "sigma") {
+		return kernel, nil
+	}
+	kernel.GammaScale = false
 	kernel.Gamma = new(big.Rat).Quo(big.NewRat(1, 2), new(big.Rat).Mul(sigma, sigma))
 	if _, ok := nearestFloat(kernel.Gamma); !ok {
 		return kernel, fmt.Errorf("--sigma %s: γ = 1/(2σ²) is beyond the range of float64; rescale the data", k.sigma)

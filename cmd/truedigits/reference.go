@@ -81,7 +81,11 @@ func (a *audit) warnOfUndecided(path string, arrays []verify.Array) {
 func writeRounded(w io.Writer, arrays []verify.Array) error {
 	var rounded []matfile.Array
 	for _, array := range arrays {
-		rounded = append(rounded, matfile.Array{Name: array.Name, Shape: array.Shape, Data: array.Rounded})
+		saved := matfile.Array{Name: array.Name, Shape: array.Shape, Data: array.Rounded}
+		if array.Imag != nil {
+			saved.Imag = array.Imag.Rounded
+		}
+		rounded = append(rounded, saved)
 	}
 	return matfile.WriteNPZ(w, rounded...)
 }

@@ -32,8 +32,9 @@ func (r *resultFlags) define(f *flagSet, wanted []verify.ArrayInfo) {
 	flags.StringArrayVar(&r.specs, "result", nil, "audit a result computed elsewhere: an .npz or .mat `FILE` with "+
 		joinWords(r.wantedNames(), "and")+"; or, once for each array, NAME=FILE of any kind, or NAME=FILE:ARRAY. "+
 		"Give several results to judge them side by side")
-	flags.Var(valueOf(&r.precision, oneOf(verify.Float64, verify.Float32, verify.Float16)), "result-precision",
-		"the `TYPE` that the result was computed in: float64, float32 or float16 (default: the coarsest of its arrays; float64 for text)")
+	flags.Var(valueOf(&r.precision, oneOf(verify.Float64, verify.Float32, verify.Float16, verify.BFloat16)), "result-precision",
+		"the `TYPE` that the result was computed in: float64, float32, float16 or bfloat16 "+
+			"(default: the coarsest of its arrays, and for text its printed digits)")
 }
 
 func (r *resultFlags) wantedNames() (names []string) {
@@ -58,7 +59,6 @@ type resultSource struct{ name, path, member string }
 
 // sources splits each --result. A text that names an existing file is never split.
 func (r *resultFlags) sources() ([]resultSource, error) {
-	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
 	var sources []resultSource
 	for _, spec := range r.specs {
 		source := resultSource{path: spec}
@@ -69,10 +69,8 @@ func (r *resultFlags) sources() ([]resultSource, error) {
 			if path == "" {
 				return nil, fmt.Errorf("--result %s: a file must follow the = sign", spec)
 			}
-			source = resultSource{name: name, path: path}
-			if i := strings.LastIndexByte(path, ':'); i > 0 && !exists(path) && exists(path[:i]) {
-				source.path, source.member = path[:i], path[i+1:]
-			}
+			source.name = name
+			source.path, source.member = splitMember(path)
 		}
 		sources = append(sources, source)
 	}
@@ -117,8 +115,6 @@ type gathering struct {
 	unused []string
 	// unfamiliar says that not all of those are attributes of a scikit-learn model.
 	unfamiliar bool
-	// fewestDigits is the least that any text was written with.
-	fewestDigits int
 }
 
 // ownResults reads --result, and arranges each result as package verify takes it.
@@ -178,7 +174,7 @@ func (r *resultReader) readSource(ctx context.Context, source resultSource) erro
 		return r.readArray(ctx, source)
 	}
 	announceReading(r.call, source.path)
-	arrays, err := matfile.ReadArrays(ctx, source.path, matfile.Options{Limits: r.reading.Limits})
+	arrays, err := matfile.ReadArrays(ctx, source.path, r.options())
 	if err == nil {
 		return r.takeArchive(source.path, arrays)
 	}
@@ -192,6 +188,11 @@ func (r *resultReader) readSource(ctx context.Context, source resultSource) erro
 	return r.readArray(ctx, source)
 }
 
+// options are those with which a result is read.
+func (r *resultReader) options() matfile.Options {
+	return matfile.Options{Limits: r.reading.Limits, KeepLong: true, AllowComplex: r.reading.AllowComplex}
+}
+
 func canReadAgain(path string) bool {
 	file, err := os.Stat(path)
 	return path != "-" && err == nil && file.Mode().IsRegular()
@@ -199,7 +200,9 @@ func canReadAgain(path string) bool {
 
 // readArray reads a file that holds one array. Without a name, it goes by the file's.
 func (r *resultReader) readArray(ctx context.Context, source resultSource) error {
-	table, err := readTable(ctx, r.call, source.path, matfile.Options{Var: source.member, AllowNonFinite: true, NamedRows: true, Limits: r.reading.Limits})
+	options := r.options()
+	options.Var, options.AllowNonFinite, options.NamedRows = source.member, true, true
+	table, err := readTable(ctx, r.call, source.path, options)
 	if err != nil {
 		return errors.New(strings.Replace(err.Error(), "--var NAME", "--result "+source.name+"="+source.path+":ARRAY", 1))
 	}
@@ -213,9 +216,6 @@ func (r *resultReader) readArray(ctx context.Context, source resultSource) error
 		return err
 	}
 	array := table.Array(name)
-	if table.DType == matfile.Text && (r.fewestDigits == 0 || table.Digits < r.fewestDigits) {
-		r.fewestDigits = table.Digits
-	}
 	for _, warning := range table.Warnings {
 		r.warn("%s: %s", inputName(source.path), warning)
 	}

@@ -79,7 +79,6 @@ func TestBadUsageGetsOneLineAndLeavesNothing(t *testing.T) {
 		{"kpca a.csv", "needs --kernel"},
 		{"kpca a.csv --kernel rfb", "did you mean rbf?"},
 		{"kpca a.csv --kernel rbf --gamma 0", "positive"},
-		{"kpca a.csv --kernel rbf --gamma 1 --sigma 1", "give one"},
 		{"kpca a.csv --kernel rbf --sigma 1e-200", "range of float64"},
 		{"kpca a.csv --kernel rbf --degree 2", "does not apply to the rbf kernel"},
 		{"kpca a.csv --kernel poly --degree 0", "whole number"},

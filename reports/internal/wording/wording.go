@@ -22,6 +22,9 @@ func KernelText(k verify.KernelInfo) string {
 			text += " " + [...]string{"γ", "c₀", "degree"}[i] + "=" + number.Format(parameter, 'g', 6)
 		}
 	}
+	if k.Nu > 0 {
+		text += " ν=" + number.Format(k.Nu, 'g', 6)
+	}
 	return text
 }
 

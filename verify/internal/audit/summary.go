@@ -39,7 +39,7 @@ func (o *Outcome[A, M]) summary(a *Attempt[A, M]) string {
 	case v.Kind == Avoidable:
 		text = fmt.Sprintf("%s lost digits that it need not lose: %s (%s), and %s", yours, shortfall, a.Format, v.Why)
 	case v.Kind == Wrong:
-		flaw := cmp.Or(a.Flaw, fmt.Sprintf("it is %s times as far off as rounding allows", roughly(a.Backward/a.StableLimit)))
+		flaw := cmp.Or(a.Flaw, fmt.Sprintf("it is %s times as far off as rounding allows", Roughly(a.Backward/a.StableLimit)))
 		text = fmt.Sprintf("%s is wrong: %s (%s), and %s", yours, o.worstPart(a), a.Format, flaw)
 	default:
 		text = fmt.Sprintf("%s could not be judged (%s): %s", yours, a.Format, o.doubt(a))
@@ -124,8 +124,8 @@ func plural(noun string) string {
 	return noun + "s"
 }
 
-// roughly prints a factor to two digits.
-func roughly(factor float64) string {
+// Roughly prints a factor to two digits.
+func Roughly(factor float64) string {
 	if factor >= 10 && factor < 1e4 {
 		return fmt.Sprintf("%.0f", factor)
 	}

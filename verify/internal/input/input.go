@@ -145,3 +145,16 @@ func (m Matrix) Fits(f machine.Format) bool {
 	inexact := func(row []float64) bool { return !f.Holds(row) }
 	return m.Equals(m.Dense) && !slices.ContainsFunc(machine.Rows(m.Dense, m.Imag), inexact)
 }
+
+// Embedded returns the real matrix [Re −Im; Im Re] of a complex m, and Dense of a real one.
+func (m Matrix) Embedded() *mat.Dense {
+	if m.Imag == nil {
+		return m.Dense
+	}
+	var negated, top, bottom, whole mat.Dense
+	negated.Scale(-1, m.Imag)
+	top.Augment(m.Dense, &negated)
+	bottom.Augment(m.Imag, m.Dense)
+	whole.Stack(&top, &bottom)
+	return &whole
+}

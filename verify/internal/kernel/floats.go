@@ -26,9 +26,17 @@ func (k Kernel) Floats(ctx context.Context, x, z *mat.Dense, a Arithmetic) *mat.
 		z = x
 	}
 	if a.Float32 {
-		return floats[float32](ctx, k, x, z, a.Expanded)
+		return pairwise(ctx, x, z, formula[float32](k, a.Expanded), formula[float32](k, false))
 	}
-	return floats[float64](ctx, k, x, z, a.Expanded)
+	return pairwise(ctx, x, z, formula[float64](k, a.Expanded), formula[float64](k, false))
+}
+
+// SquaredDistances is [Kernel.Floats] for ‖xᵢ − zⱼ‖².
+func SquaredDistances(ctx context.Context, x, z *mat.Dense, a Arithmetic) *mat.Dense {
+	if a.Float32 {
+		return pairwise(ctx, x, z, squaredDistance[float32](a.Expanded), squaredDistance[float32](false))
+	}
+	return pairwise(ctx, x, z, squaredDistance[float64](a.Expanded), squaredDistance[float64](false))
 }
 
 type float interface{ float32 | float64 }
@@ -39,10 +47,10 @@ type point[T float] struct {
 	square T
 }
 
-func floats[T float](ctx context.Context, k Kernel, x, z *mat.Dense, expanded bool) *mat.Dense {
+// pairwise evaluates entry on all pairs or, for a point with itself, diagonal.
+func pairwise[T float](ctx context.Context, x, z *mat.Dense, entry, diagonal func(p, q point[T]) T) *mat.Dense {
 	left, right := points[T](x), points[T](z)
 	m := mat.NewDense(len(left), len(right), nil)
-	entry, diagonal := formula[T](k, expanded), formula[T](k, false)
 	parallel.Each(len(left), 30*len(right), func(i int) {
 		if ctx.Err() != nil {
 			return
@@ -81,21 +89,76 @@ func points[T float](x *mat.Dense) []point[T] {
 func formula[T float](k Kernel, expanded bool) func(p, q point[T]) T {
 	gamma, coef0 := rounded[T](k.Gamma), rounded[T](k.Coef0)
 	base := func(p, q point[T]) float64 { return float64(T(gamma*dot(p.at, q.at)) + coef0) }
-	switch {
-	case k.Name == Poly:
+	switch k.Name {
+	case Poly:
 		return func(p, q point[T]) T { return T(math.Pow(base(p, q), float64(k.Degree))) }
-	case k.Name == Sigmoid:
+	case Sigmoid:
 		return func(p, q point[T]) T { return T(math.Tanh(base(p, q))) }
-	case k.Name == ArcCos:
-		return floatArcCos[T]
-	case k.Name == RBF && expanded:
+	case ArcCos:
+		return func(p, q point[T]) T { return floatReLU(p, q, 1) }
+	case Tangent:
+		return func(p, q point[T]) T { return floatReLU(p, q, 2) }
+	case Cosine:
 		return func(p, q point[T]) T {
-			return T(math.Exp(float64(-gamma * max(T(-2*dot(p.at, q.at))+p.square+q.square, 0))))
+			_, cos := angleOf(p, q)
+			return cos
 		}
-	case k.Name == RBF:
-		return func(p, q point[T]) T { return T(math.Exp(float64(-gamma * squaredDistance(p.at, q.at)))) }
+	case Laplacian:
+		return func(p, q point[T]) T { return T(math.Exp(float64(-gamma * cityBlock(p.at, q.at)))) }
+	case RBF, Matern:
+		square := squaredDistance[T](expanded)
+		return func(p, q point[T]) T { return T(k.floatRadial(float64(gamma * square(p, q)))) }
+	case Precomputed:
+		return func(p, q point[T]) T { return T(k.table.floats.At(k.table.place(int(p.at[0]), int(q.at[0])))) }
 	}
 	return func(p, q point[T]) T { return dot(p.at, q.at) }
+}
+
+// floatRadial is a Euclidean kernel, given γ‖x − y‖².
+func (k Kernel) floatRadial(scaled float64) float64 {
+	if k.Name == RBF || math.IsInf(scaled, 0) {
+		return math.Exp(-scaled)
+	}
+	r := math.Sqrt(4 * k.Nu * scaled)
+	factor := 1.0
+	if k.Nu > 1 {
+		factor += r
+	}
+	if k.Nu > 2 {
+		factor += float64(r*r) / 3
+	}
+	return factor * math.Exp(-r)
+}
+
+// OfSquaredDistance returns a Euclidean kernel as a function of ‖x − y‖², in float64.
+func (k Kernel) OfSquaredDistance() func(float64) float64 {
+	gamma := rounded[float64](k.Gamma)
+	return func(square float64) float64 { return k.floatRadial(gamma * square) }
+}
+
+// Terms returns a function that estimates the size of the terms that make a value of a
+// kernel that is not Euclidean: evaluating it soundly errs by a few ε of that. The
+// function takes |k(x, y)|, |x|·|y| and the two norms.
+func (k Kernel) Terms() func(size, absoluteDot, xNorm, yNorm float64) float64 {
+	gamma, coef0, degree := rounded[float64](k.Gamma), math.Abs(rounded[float64](k.Coef0)), float64(k.Degree)
+	return func(size, absoluteDot, xNorm, yNorm float64) float64 {
+		base := gamma*absoluteDot + coef0
+		switch k.Name {
+		case Linear:
+			return absoluteDot
+		case Poly:
+			return size + degree*base*math.Pow(math.Pow(size, 1/degree)+0x1p-52*base, degree-1)
+		case Sigmoid:
+			return size + base*max(1-size*size, 0)
+		case ArcCos, Tangent:
+			return xNorm * yNorm
+		case Cosine:
+			return 1
+		case Laplacian:
+			return size * (1 + gamma*(xNorm+yNorm))
+		}
+		return size
+	}
 }
 
 func rounded[T float](x *big.Rat) T {
@@ -113,20 +176,38 @@ func dot[T float](x, y []T) (sum T) {
 	return sum
 }
 
-func squaredDistance[T float](x, y []T) (sum T) {
+func squaredDistance[T float](expanded bool) func(p, q point[T]) T {
+	if expanded {
+		return func(p, q point[T]) T { return max(T(-2*dot(p.at, q.at))+p.square+q.square, 0) }
+	}
+	return func(p, q point[T]) (sum T) {
+		for k, entry := range p.at {
+			difference := entry - q.at[k]
+			sum += T(difference * difference)
+		}
+		return sum
+	}
+}
+
+func cityBlock[T float](x, y []T) (sum T) {
 	for k, entry := range x {
-		difference := entry - y[k]
-		sum += T(difference * difference)
+		sum += T(math.Abs(float64(entry - y[k])))
 	}
 	return sum
 }
 
-func floatArcCos[T float](p, q point[T]) T {
-	norms := T(math.Sqrt(float64(p.square))) * T(math.Sqrt(float64(q.square)))
+// angleOf returns ‖x‖‖y‖ and cos θ, both 0 for a zero vector.
+func angleOf[T float](p, q point[T]) (norms, cos T) {
+	norms = T(math.Sqrt(float64(p.square))) * T(math.Sqrt(float64(q.square)))
 	if norms == 0 {
-		return 0
+		return 0, 0
 	}
-	cos := min(max(dot(p.at, q.at)/norms, -1), 1)
+	return norms, min(max(dot(p.at, q.at)/norms, -1), 1)
+}
+
+// floatReLU is ‖x‖‖y‖(sin θ + weight·(π−θ) cos θ)/π.
+func floatReLU[T float](p, q point[T], weight T) T {
+	norms, cos := angleOf(p, q)
 	angle := T(math.Acos(float64(cos)))
-	return norms * (T(math.Sin(float64(angle))) + T((math.Pi-angle)*cos)) / math.Pi
+	return norms * (T(math.Sin(float64(angle))) + T(weight*(math.Pi-angle)*cos)) / math.Pi
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/exact"
+	"github.com/truedigits/truedigits/verify/internal/input"
 	"github.com/truedigits/truedigits/verify/internal/testmatrix"
 )
 
@@ -43,9 +44,31 @@ var fromMpmath = map[string][]string{
 		"6.816868472695307938932966712744796175829004662043532116778175828e-40",
 		"4.099999999998600000000000000000000000000170421711817731855151194",
 	},
+	Tangent: {
+		"-0.3071818332884215096669268128324729433282478194082211788214762416",
+		"-0.00000000000009549296585513720146133025666013492268161419965768052669964117127",
+		"8.199999999997104507034144862798538669742317334806414787922858115",
+	},
+	Cosine: {
+		"-0.9300519899559885705931165284511825567406066928416736874893902082",
+		"-0.9999999999999999999999999892920880428462732693953799171267492322",
+		"0.999999999999999999999999997323022010706083777078102990442220697",
+	},
+	Laplacian: {
+		"0.3749538298647296496275283194458965501023814450257860851403799837",
+		"0.3785418775412927698406630951880909693027745936470352171177095031",
+		"0.6152575700807079336712699275834158150040772250762313433110776877",
+	},
+	Matern: { // ν = 5/2, from its Bessel function
+		"0.0566709111441838873394095698594657621588980739068019382426157753",
+		"0.1078968249937332482618171815973156455578135281054544318971958445",
+		"0.4776611352989278250574817566922054795033748689463431661703469979",
+	},
 }
 
-func named(name string) Kernel { return Kernel{name, big.NewRat(2, 7), big.NewRat(-1, 3), 3} }
+func named(name string) Kernel {
+	return Kernel{Name: name, Gamma: big.NewRat(2, 7), Coef0: big.NewRat(-1, 3), Degree: 3, Nu: 2.5}
+}
 
 func parsed(t *testing.T, entries []string) exact.Matrix {
 	rats := make([]*big.Rat, len(entries))
@@ -82,6 +105,9 @@ func TestAgainstMpmath(t *testing.T) {
 			}
 			for a, tolerance := range map[Arithmetic]float64{{}: 1e-14, {Expanded: true}: 1e-14, {Float32: true}: 1e-5} {
 				f := k.Floats(t.Context(), floats, floats, a).At(0, j+1)
+				if name == Tangent { // its slope at θ = 0 and π turns ε in the cosine into √ε
+					tolerance = math.Sqrt(tolerance)
+				}
 				if !(math.Abs(f-want.Float64()) < tolerance) || a.Float32 && f != float64(float32(f)) {
 					t.Errorf("%s %+v, point %d: got %v, want %v", name, a, j+1, f, want)
 				}
@@ -111,7 +137,7 @@ func TestArcCosOfZeroAndParallelVectorsIsExact(t *testing.T) {
 
 func TestOverflowAndCancellation(t *testing.T) {
 	x := exact.FromFloats(mat.NewDense(2, 1, []float64{1e300, -1e-300}))
-	huge := Kernel{Poly, big.NewRat(1, 1), big.NewRat(1, 1), 1 << 30}
+	huge := Kernel{Name: Poly, Gamma: big.NewRat(1, 1), Coef0: big.NewRat(1, 1), Degree: 1 << 30}
 	if _, ok := huge.Exact(t.Context(), x); ok || !huge.Matrix(t.Context(), x, 64).Radius().IsInf() {
 		t.Error("an overflow gave an answer")
 	}
@@ -135,5 +161,29 @@ func BenchmarkMatrix(b *testing.B) {
 				named(name).Matrix(b.Context(), x, 256)
 			}
 		})
+	}
+}
+
+func TestAPrecomputedKernelKeepsItsValuesInAnySubset(t *testing.T) {
+	train := input.Matrix{Dense: mat.NewDense(3, 3, []float64{4, 1, 0.5, 1, 5, 2, 0.5, 2, 6})}
+	k, err := FromTable(train)
+	if err != nil {
+		t.Fatal(err)
+	}
+	k, test, err := k.WithTest(input.Matrix{Dense: mat.NewDense(1, 3, []float64{7, 8, 9})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	subset := mat.NewDense(2, 1, []float64{k.Points(train).At(2, 0), k.Points(train).At(0, 0)})
+	got := k.Matrix(t.Context(), exact.FromFloats(subset), 64).ApproxFloats()
+	if !mat.Equal(got, mat.NewDense(2, 2, []float64{6, 0.5, 0.5, 4})) {
+		t.Errorf("points 3 and 1 have the matrix %v", got)
+	}
+	if got := k.Floats(t.Context(), test.Dense, subset, Arithmetic{}); !mat.Equal(got, mat.NewDense(1, 2, []float64{9, 7})) {
+		t.Errorf("the test point has the values %v", got)
+	}
+	train.Set(0, 1, 1.001)
+	if _, err := FromTable(train); err == nil {
+		t.Error("a matrix that is not symmetric is accepted")
 	}
 }

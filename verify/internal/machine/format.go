@@ -134,6 +134,16 @@ func (f Format) Round(x *mat.Dense) *mat.Dense {
 	return entrywise(x, func(_, _ int, v float64) float64 { return f.Nearest(v) })
 }
 
+// Truncate returns a copy of x whose mantissas are cut off at the format's length, as
+// some hardware does in place of rounding.
+func (f Format) Truncate(x *mat.Dense) *mat.Dense {
+	if x == nil {
+		return nil
+	}
+	dropped := uint64(1)<<max(layouts[Float64].bits-f.layout().bits, 0) - 1
+	return entrywise(x, func(_, _ int, v float64) float64 { return math.Float64frombits(math.Float64bits(v) &^ dropped) })
+}
+
 // CheckFinite keeps NaN and Inf from gonum, which can hang on them.
 func (f Format) CheckFinite(x *mat.Dense, what string) error {
 	if Finite(x) {
