@@ -6,6 +6,8 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -100,7 +102,9 @@ func TestPrecisionOfAResult(t *testing.T) {
 		stored       []matfile.DType
 		stated, want verify.Precision
 	}{
-		{[]matfile.DType{matfile.Text, matfile.Integer, matfile.LongDouble}, "", verify.Float64},
+		{[]matfile.DType{matfile.Text, matfile.Integer}, "", verify.Float64},
+		{[]matfile.DType{matfile.Integer, matfile.LongDouble}, "", verify.LongDouble},
+		{[]matfile.DType{matfile.Float16, matfile.BFloat16}, "", verify.BFloat16},
 		{[]matfile.DType{matfile.Float64, matfile.Float32}, "", verify.Float32},
 		{[]matfile.DType{matfile.Float16, matfile.Float32}, "", verify.Float16},
 		{[]matfile.DType{matfile.Float64}, verify.Float32, verify.Float32},
@@ -144,5 +148,30 @@ func TestKernelFlagsAreFloat64UnlessTheInputIsExact(t *testing.T) {
 	}
 	if gamma := spectrumOf(t, "kpca x.csv --kernel rbf --sigma 2").Kernel.Gamma; gamma != 0.125 {
 		t.Errorf("--sigma 2 gave γ = %v, want 1/8", gamma)
+	}
+}
+
+func TestATextIsJudgedToItsPrintedDigits(t *testing.T) {
+	for text, want := range map[string]verify.Precision{
+		"3\n2\n0.5\n":                   "",
+		"0.6\n0.8\n":                    verify.Printed(3),
+		"1.23457\n0.5\n":                verify.Printed(6),
+		"0.33333334\n0.6666667\n":       verify.Float32,
+		"0.33333333\n0.66666667\n":      verify.Printed(8),
+		"0.333333333333333\n":           verify.Printed(15),
+		"3.333333333333333148e-01\n":    verify.Float64,
+		"0.3333333333333333333333333\n": verify.Printed(25),
+	} {
+		path := filepath.Join(t.TempDir(), "s.txt")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		table, err := matfile.Read(t.Context(), path, matfile.Options{KeepLong: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := printedPrecision(table.Array("S")); got != want {
+			t.Errorf("%q is judged as %q, want %q", text, got, want)
+		}
 	}
 }
