@@ -16,10 +16,11 @@ import (
 )
 
 // aboutFiles ends the help's paragraph on a command that reads a matrix.
-const aboutFiles = " FILE may be CSV or other text, .npy, .npz, .mat, Matrix Market, LIBSVM or IDX, gzipped or not; - is standard input."
+const aboutFiles = " FILE may be CSV or other text, .npy, .npz, .mat, Matrix Market, LIBSVM, IDX, " +
+	"Parquet, .xlsx or safetensors, gzipped or not; - is standard input."
 
 // selectionFlags choose a part of a file. The other flags of matfile override its detection or are limits.
-var selectionFlags = []string{"var", "drop", "keep", "factor", "numeric-only", "drop-missing", "target"}
+var selectionFlags = []string{"var", "sheet", "drop", "keep", "factor", "numeric-only", "drop-missing", "target"}
 
 func (a *audit) defineInput(f *flagSet, setup auditSetup) {
 	flags := f.group(groupInput)

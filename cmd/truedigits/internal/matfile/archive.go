@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// member is one named array of an .npz or .mat file, known by its header alone until it is loaded.
+// member is one named array of an .npz, .mat or safetensors file, known by its header alone until it is loaded.
 type member struct {
 	name     string
 	shape    []int
@@ -43,8 +43,11 @@ func (r *reader) members(format string) ([]*member, error) {
 	if err != nil {
 		return nil, err
 	}
-	if format == "npz" {
+	switch format {
+	case "npz":
 		return r.npzMembers(file)
+	case "safetensors":
+		return r.tensorMembers(file)
 	}
 	return r.matMembers(file)
 }

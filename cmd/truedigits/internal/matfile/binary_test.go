@@ -167,10 +167,8 @@ func TestIDX(t *testing.T) {
 
 func TestForeignFormatsSayHowToConvert(t *testing.T) {
 	checkRefused(t, []refused{
-		{"xlsx", zipFile("xl/workbook.xml", ""), "", "xlsx|read_excel"},
 		{"PyTorch", zipFile("m/data.pkl", ""), "", "safetensors"},
 		{"zip", zipFile("a.csv", "1"), "", "unzip"},
-		{"Parquet", "PAR1\x15\x04", "", "read_parquet"},
 		{"tar", gzipped(strings.Repeat("a", 257) + "ustar\x00"), "", "tar xf"},
 		{"binary", "\x7fELF\x02\x01\x01\x00\x00\x03", "", "binary"},
 		{"truncated gzip", gzipped(pastSample("1,2\n"))[:40], "", "truncated"},

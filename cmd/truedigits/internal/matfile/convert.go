@@ -19,6 +19,7 @@ const (
 	fromPickle  = "a Python pickle is not supported; save the array with: numpy.save('data.npy', x)"
 	fromPyTorch = "a PyTorch file is not supported; save the tensor with: " +
 		"safetensors.torch.save_file({'x': x.detach().contiguous()}, 'data.safetensors')"
+	fromOtherTensor = "save the tensor with: safetensors.torch.save_file({'x': x.float()}, 'data.safetensors')"
 	fromRecordArray = "a structured array is not supported; convert it with: " +
 		"numpy.save('data.npy', numpy.column_stack([x[name] for name in x.dtype.names]))"
 	fromOtherType    = "convert it with: numpy.save('data.npy', x.astype(float))"

@@ -14,9 +14,8 @@ var foreignFormats = []struct {
 	{0, "MATLAB 7.3", fromMAT73},
 	{512, "\x89HDF\r\n", fromMAT73},
 	{0, "\x89HDF\r\n", fromHDF5},
-	{0, "PAR1\x15", `Parquet is not supported; convert it with: python -c "import pandas; pandas.read_parquet('FILE').to_csv('data.csv', index=False)"`},
 	{0, "ARROW1\x00", fromFeather},
-	{0, "\xd0\xcf\x11\xe0", "an Excel workbook (xls) is not supported; save it as CSV, or " + fromExcel},
+	{0, "\xd0\xcf\x11\xe0", "an old (xls) or encrypted Excel workbook is not supported; save it as .xlsx, or " + fromExcel},
 	{0, "\xfd7zXZ\x00", "xz is not supported; unpack it into standard input: xz -dc FILE | truedigits COMMAND -"},
 	{0, "\x28\xb5\x2f\xfd", "zstd is not supported; unpack it into standard input: zstd -dc FILE | truedigits COMMAND -"},
 	{0, "\x1f\x8b", "it is compressed twice; unpack it once with: gunzip FILE"},
@@ -42,6 +41,10 @@ func binaryFormat(head []byte) (string, error) {
 		return "npy", nil
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("PK\x05\x06")):
 		return "npz", nil
+	case bytes.HasPrefix(head, []byte(parquetMagic+"\x15")):
+		return "parquet", nil
+	case isSafetensors(head):
+		return "safetensors", nil
 	case isMAT(head):
 		return "mat", nil
 	case isIDX(head):

@@ -106,7 +106,7 @@ func (r *reader) reserve(e *entries, more, expected int) error {
 // projected estimates the total of a text's entries from those read so far, or returns 0.
 func (r *reader) projected(e *entries) int {
 	fraction := r.src.fraction()
-	if fraction == 0 || r.src.stored.count < 4*sampleBytes {
+	if fraction == 0 || r.src.held != nil || r.src.stored.count < 4*sampleBytes {
 		return 0
 	}
 	return int(min(float64(len(e.values))*(1.25/fraction), ceiling))

@@ -72,3 +72,20 @@ func (l Limits) checkShape(shape ...int) (int, error) {
 func (l Limits) tooManyEntries() error {
 	return fmt.Errorf("the file goes past the limit of %d entries; raise it with --max-entries", l.Entries)
 }
+
+const (
+	// smallUnpacked is the bytes that any file may unpack to.
+	smallUnpacked = 1 << 25
+	// mostPacking is well above what the XML of a sheet or the strings of a table pack by, and well below deflate's 1000.
+	mostPacking = 150
+)
+
+// checkUnpacked refuses a file whose parts a library would unpack to more than there is memory for or,
+// unless --max-memory asks for it, to more than real data can.
+func (l Limits) checkUnpacked(packed int64, unpacked float64) error {
+	if l.Memory == 0 && unpacked > smallUnpacked && unpacked > mostPacking*float64(packed) {
+		return fmt.Errorf("its %d bytes unpack to %.3g GB, past the limit of %d times its size; if that is right, give --max-memory GB",
+			packed, unpacked/1e9, mostPacking)
+	}
+	return l.Memory.Check("unpacking the file", 2*unpacked)
+}

@@ -40,6 +40,7 @@ type lineReader struct {
 	*reader
 	in       *bufio.Reader
 	encoding string // "" for ASCII and UTF-8
+	inSheet  bool   // the text stands for a sheet
 	number   int
 	long     []byte
 	sample   []line // read ahead, and not yet yielded
@@ -58,6 +59,11 @@ func (r *reader) newLineReader() (*lineReader, error) {
 		return nil, fmt.Errorf("byte %d is NUL, so it is damaged text or a binary file in none of the supported formats; "+
 			"save the matrix again as CSV or with numpy.save", bytes.IndexByte(head, 0)+1)
 	}
+	return r.linesOf(text, name)
+}
+
+// linesOf reads the sample of a text that was decoded from the encoding of that name.
+func (r *reader) linesOf(text io.Reader, name string) (*lineReader, error) {
 	l := &lineReader{reader: r, in: bufio.NewReaderSize(&newlines{r: text}, 1<<16), encoding: name}
 	for size := 0; len(l.sample) < sampleFewest || size < sampleBytes && len(l.sample) < sampleLines; {
 		next, ok := l.read()
@@ -205,7 +211,9 @@ func (l *lineReader) readRaw() ([]byte, error) {
 
 // noteFormat begins the echo of a text.
 func (l *lineReader) noteFormat(format string, args ...any) {
-	l.note(format, args...)
+	if !l.inSheet {
+		l.note(format, args...)
+	}
 	if l.encoding != "" {
 		l.note("%s", l.encoding)
 	}

@@ -9,10 +9,30 @@ import (
 	"strings"
 )
 
-func (r *reader) npzMembers(file *io.SectionReader) ([]*member, error) {
+func openZip(file *io.SectionReader) (*zip.Reader, error) {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, damaged(".npz or zip archive", errors.New("it has no valid directory, so it may be truncated"))
+		return nil, damaged(".npz, .xlsx or zip archive", errors.New("it has no valid directory, so it may be truncated"))
+	}
+	return archive, nil
+}
+
+// zipFormat tells an Excel workbook from an .npz file.
+func (r *reader) zipFormat() (string, error) {
+	file, err := r.src.randomAccess(r.Limits)
+	if err != nil {
+		return "", err
+	}
+	if archive, err := openZip(file); err == nil && isWorkbook(archive) {
+		return "xlsx", nil
+	}
+	return "npz", nil
+}
+
+func (r *reader) npzMembers(file *io.SectionReader) ([]*member, error) {
+	archive, err := openZip(file)
+	if err != nil {
+		return nil, err
 	}
 	var members []*member
 	for _, f := range archive.File {
@@ -36,8 +56,6 @@ func (r *reader) npzMembers(file *io.SectionReader) ([]*member, error) {
 // foreignZipMember recognises other formats that are zip archives.
 func foreignZipMember(name string) error {
 	switch {
-	case strings.HasPrefix(name, "xl/"):
-		return errors.New("an Excel workbook (xlsx) is not supported; save it as CSV, or " + fromExcel)
 	case name == "content.xml":
 		return errors.New("an OpenDocument spreadsheet (ods) is not supported; save it as CSV, or " + fromExcel)
 	case strings.HasSuffix(name, "/data.pkl"):

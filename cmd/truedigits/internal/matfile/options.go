@@ -58,14 +58,15 @@ type Options struct {
 	training *coding // set for a test file
 }
 
-var formatNames = []string{"csv", "literal", "mtx", "libsvm", "npy", "npz", "mat", "idx"}
+var formatNames = []string{"csv", "literal", "mtx", "libsvm", "npy", "npz", "mat", "idx", "parquet", "xlsx", "safetensors"}
 
 // AddFlags defines the flags that fill o, --exact-input among them. Set TargetKind first:
 // --target is defined only if there is a target.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Exact, "exact-input", false,
 		"take decimal text and large integers as exact, not as the nearest float64")
-	flags.StringVar(&o.Var, "var", "", "the array `NAME` to read from an .npz or .mat file that has several")
+	flags.StringVar(&o.Var, "var", "", "the array `NAME` to read from an .npz, .mat or safetensors file that has several")
+	flags.StringVar(&o.Var, "sheet", "", "the sheet `NAME` to read from an Excel workbook that has several")
 	flags.StringArrayVar(&o.Drop, "drop", nil, "ignore the column `COL` (a name, or a number from 1); repeatable")
 	flags.StringArrayVar(&o.Keep, "keep", nil, "use only the columns `COL,COL`, in that order; repeatable")
 	flags.StringArrayVar(&o.Factors, "factor", nil,

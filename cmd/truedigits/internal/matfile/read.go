@@ -11,15 +11,15 @@ import (
 	"strings"
 )
 
-// ErrNotArchive is what ReadArrays wraps for a file that is neither .npz nor .mat.
-var ErrNotArchive = errors.New("not an .npz or .mat file of named arrays")
+// ErrNotArchive is what ReadArrays wraps for a file that has no named arrays.
+var ErrNotArchive = errors.New("not an .npz, .mat or safetensors file of named arrays")
 
 // Read reads the matrix in the file at path; "-" is standard input.
 func Read(ctx context.Context, path string, o Options) (*Table, error) {
 	return withReader(ctx, path, o, (*reader).table)
 }
 
-// ReadArrays reads the arrays of numbers in an .npz or .mat file, in the file's order, and lists as Unusable the
+// ReadArrays reads the arrays of numbers in an .npz, .mat or safetensors file, in the file's order. It lists as Unusable the
 // other members and those that the options do not allow. Of the options, only Limits, Exact, KeepLong,
 // AllowComplex and AllowBatch count. NaN and ±Inf are let through. The limit on entries is on their sum.
 func ReadArrays(ctx context.Context, path string, o Options) ([]Array, error) {
@@ -158,13 +158,15 @@ func (r *reader) closeAccount(g *grid, format string) {
 	if r.src.compression != "" {
 		r.note("unpacked from %s", r.src.compression)
 	}
-	if r.Var != "" && !holdsArrays(format) {
-		r.warn("--var has no effect: this %s file holds one matrix", format)
+	if r.Var != "" && !holdsArrays(format) && format != "xlsx" {
+		r.warn("--var or --sheet has no effect: this %s file holds one matrix", format)
 	}
 }
 
 // holdsArrays says whether a format has named arrays.
-func holdsArrays(format string) bool { return format == "npz" || format == "mat" }
+func holdsArrays(format string) bool {
+	return format == "npz" || format == "mat" || format == "safetensors"
+}
 
 // format returns the binary format that the file has or is said to have, or "" for text.
 func (r *reader) format() (string, error) {
@@ -177,11 +179,15 @@ func (r *reader) format() (string, error) {
 	}
 	switch r.Format {
 	case "":
-		return binaryFormat(head)
-	case "npy", "npz", "mat", "idx":
-		return r.Format, nil
+		format, err := binaryFormat(head)
+		if format == "npz" {
+			return r.zipFormat()
+		}
+		return format, err
+	case "csv", "literal", "mtx", "libsvm":
+		return "", nil
 	}
-	return "", nil
+	return r.Format, nil
 }
 
 func (r *reader) grid() (g *grid, format string, err error) {
@@ -193,6 +199,10 @@ func (r *reader) grid() (g *grid, format string, err error) {
 		return r.readText()
 	case "npy":
 		g, err = r.readNPY()
+	case "parquet":
+		g, err = r.readParquet()
+	case "xlsx":
+		g, err = r.readWorkbook()
 	case "idx":
 		g, err = r.readIDX()
 	default:

@@ -122,7 +122,7 @@ func TestPathsAndFlagsThatCannotBeUsed(t *testing.T) {
 		{dir, "--header maybe", "--header takes yes or no"},
 		{dir, "--delimiter 12", "--delimiter takes"},
 		{dir, "--decimal x", "--decimal takes"},
-		{dir, "--input-format xlsx", "--input-format takes"},
+		{dir, "--input-format xls", "--input-format takes"},
 		{dir, "--max-entries -1", "positive"},
 	} {
 		_, err := Read(t.Context(), c.path, options(t, c.flags))

@@ -24,8 +24,9 @@ const (
 // source is an open input, unpacked if it was compressed.
 type source struct {
 	*bufio.Reader
-	file         *os.File // nil unless the input is a regular file
-	size         int64    // of what Reader yields, or unknownSize
+	file         *os.File          // nil unless the input is a regular file
+	held         *io.SectionReader // a stream that randomAccess has read
+	size         int64             // of what Reader yields, or unknownSize
 	compression  string
 	stored       *storedBytes
 	storedBuffer *bufio.Reader // what was read ahead from stored
@@ -214,6 +215,13 @@ func damaged(what string, cause error) error {
 	return damagedError{what, cause}
 }
 
+// recoverAsDamage is deferred around a library that meets some damaged files with a panic.
+func recoverAsDamage(what string, err *error) {
+	if p := recover(); p != nil {
+		*err = damagedError{what, errors.New(shorten(fmt.Sprint(p)))}
+	}
+}
+
 // fraction returns how much of the input has been read, or 0 if its size is unknown.
 func (s *source) fraction() float64 {
 	return max(0, float64(max(0, s.stored.count-int64(s.storedBuffer.Buffered())))/float64(s.stored.size))
@@ -224,10 +232,14 @@ func (s *source) randomAccess(limits Limits) (*io.SectionReader, error) {
 	if s.file != nil {
 		return io.NewSectionReader(s.file, 0, s.size), nil
 	}
+	if s.held != nil {
+		return s.held, nil
+	}
 	var held bytes.Buffer
 	for {
 		if _, err := io.CopyN(&held, s, bufferSize); err == io.EOF {
-			return io.NewSectionReader(bytes.NewReader(held.Bytes()), 0, int64(held.Len())), nil
+			s.held = io.NewSectionReader(bytes.NewReader(held.Bytes()), 0, int64(held.Len()))
+			return s.held, nil
 		} else if err != nil {
 			return nil, err
 		}
