@@ -52,7 +52,7 @@ func Gram(ctx context.Context, x *Matrix, bits int) *Matrix {
 // dots returns x·yᵀ.
 func dots(ctx context.Context, x, y *Matrix, bits int) *Matrix {
 	unit := x.mid.Top() + y.mid.Top() - bits
-	mid, rounded := fixed.Dots(ctx, x.mid, y.mid, unit)
+	mid, rounded := fixed.NearDots(ctx, x.mid, y.mid, unit)
 	if ctx.Err() != nil {
 		return unknown(mid.Dims())
 	}

@@ -115,7 +115,7 @@ func (m *Residuals) certify(ctx context.Context, blocks []Block, skewBits int) (
 	proved = true
 	for k := range blocks {
 		b := &blocks[k]
-		b.Skew = Skew(ctx, m.V.Slice(b.From, b.To), skewBits)
+		b.Skew = m.skew(ctx, b, skewBits)
 		if maxSkew.Less(b.Skew) {
 			proved = false
 		}

@@ -272,7 +272,7 @@ func TestPropertySkewCoversItsRoundings(t *testing.T) {
 }
 
 func TestALoneValueNeedsALeakOfAtMostAHalf(t *testing.T) {
-	m := &Residuals{V: fixed.Identity(1)}
+	m := &Residuals{Squares: fixed.Identity(1)}
 	wide := precision.NewBall(big.NewFloat(9), precision.Pow2(2))
 	blocks := []Block{{To: 1, Value: wide, Residual: precision.BoundOf(0.6), GapAbove: precision.Pow2(0), GapBelow: precision.Pow2(0)}}
 	if m.certify(t.Context(), blocks, 30); blocks[0].Value.Rad() != wide.Rad() {

@@ -33,7 +33,7 @@ type Residuals struct {
 // measure computes the residuals of the rows of v to the unit.
 func measure(ctx context.Context, a Ball, v *fixed.Matrix, unit int) *Residuals {
 	n, _ := v.Dims()
-	images, imagesRounded := fixed.Dots(ctx, v, a.Mid, unit)
+	images, imagesRounded := fixed.NearDots(ctx, v, a.Mid, unit)
 	squares := fixed.RowDots(v, v)
 	mu := quotients(fixed.RowDots(v, images), squares, unit)
 	multiples, multiplesRounded := v.ScaleRows(mu, unit)
@@ -91,12 +91,17 @@ func (m *Residuals) sort() {
 	m.R = m.R.Rows(order)
 }
 
+// skew bounds α for a block.
+func (m *Residuals) skew(ctx context.Context, b *Block, bits int) precision.Bound {
+	if b.Size() == 1 {
+		return m.Squares.Ball(b.From, 0).Sub(precision.FromInt64(1), 64).MaxAbs()
+	}
+	return Skew(ctx, m.V.Slice(b.From, b.To), bits)
+}
+
 // Skew bounds ‖V·Vᵀ − I‖₂, from a product of the given bits.
 func Skew(ctx context.Context, v *fixed.Matrix, bits int) precision.Bound {
 	rows, _ := v.Dims()
-	if rows == 1 {
-		return fixed.Sub(fixed.RowDots(v, v), fixed.Identity(1)).Ball(0, 0).MaxAbs()
-	}
 	short := Ball{Mid: v}.RoundTo(-bits)
 	gram, rounded := fixed.Dots(ctx, short.Mid, short.Mid, -bits)
 	if ctx.Err() != nil {

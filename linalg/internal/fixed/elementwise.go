@@ -3,7 +3,6 @@ package fixed
 import (
 	"math"
 	"math/big"
-	"math/bits"
 
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
@@ -84,70 +83,63 @@ func (m *Matrix) ScaleRows(factors *Matrix, unit int) (z *Matrix, rounded bool) 
 	unit = max(unit, exactUnit)
 	z = allocate(m.rows, m.cols, m.Top()+factors.Top()-unit+1, unit)
 	return z.fill(4*factors.width, func(from, to int) {
-		var factor big.Int
+		var factor, entry, long big.Int
 		product := make(integer, wordsFor(m.size+factors.size+1))
 		for i := from; i < to; i++ {
-			flip := big.Word(factors.Int(&factor, i, 0).Sign() >> 1)
+			negative := factors.Int(&factor, i, 0).Sign() < 0
+			factor.Abs(&factor)
+			var flip big.Word
+			if negative {
+				flip = ^flip
+			}
 			for j := range m.cols {
-				clear(product)
-				product.addProduct(m.at(i, j), factor.Bits())
+				if m.width*len(factor.Bits()) >= longProduct {
+					product.setInt(long.Mul(m.Int(&entry, i, j), &factor))
+				} else {
+					product.setProduct(m.at(i, j), factor.Bits())
+				}
 				z.at(i, j).addShifted(product, unit-m.exp-factors.exp, flip)
 			}
 		}
 	}), unit > exactUnit
 }
 
-// RowDots returns the column of the exact dot products of x's rows with y's.
-func RowDots(x, y *Matrix) *Matrix {
-	z := allocate(x.rows, 1, productSize(x, y), x.exp+y.exp)
-	if x.cols == 0 {
-		return z
+// ShiftRows returns m with row i times 2^shifts[i], rounded to the unit.
+func (m *Matrix) ShiftRows(shifts []int, unit int) *Matrix {
+	top, bottom := math.MinInt, math.MaxInt
+	for i, row := range m.rowSpans() {
+		if row.trailing >= 0 {
+			top = max(top, m.exp+row.size+shifts[i])
+			bottom = min(bottom, m.exp+row.trailing+shifts[i])
+		}
 	}
-	xWords, yWords := wordsFor(x.size), wordsFor(y.size)
-	return z.fill(x.cols*xWords, func(from, to int) {
+	if top < bottom {
+		return Zero(m.rows, m.cols)
+	}
+	unit = max(unit, bottom)
+	z := allocate(m.rows, m.cols, top-unit+1, unit)
+	return z.fill(4, func(from, to int) {
 		for i := from; i < to; i++ {
-			// Words of equal weight are summed first: an addition to z takes its whole width.
-			for weight := range xWords + yWords - 1 {
-				var total [4]big.Word
-				for p := max(0, weight-yWords+1); p <= min(weight, xWords-1); p++ {
-					q := weight - p
-					a := strided{x.words[i*x.rowStep+p:], x.colStep, p == xWords-1}
-					b := strided{y.words[i*y.rowStep+q:], y.colStep, q == yWords-1}
-					sum := dotWords(a, b, x.cols)
-					integer(total[:]).addShifted(sum[:], 0, 0)
-				}
-				z.at(i, 0).addShifted(total[:], -64*weight, 0)
+			for j := range m.cols {
+				z.at(i, j).addShifted(m.at(i, j), unit-m.exp-shifts[i], 0)
 			}
 		}
 	})
 }
 
-// strided is one word of each entry of a row. An entry's top word is signed.
-type strided struct {
-	words  []big.Word
-	step   int
-	signed bool
+// RowTops returns Top for each row by itself.
+func (m *Matrix) RowTops() []int {
+	tops := make([]int, m.rows)
+	for i, row := range m.rowSpans() {
+		tops[i] = m.exp + row.size
+	}
+	return tops
 }
 
-// dotWords returns the dot product of n words, in two's complement.
-func dotWords(x, y strided, n int) [3]big.Word {
-	var xSigned, ySigned, low, high, top, carry uint
-	if x.signed {
-		xSigned = ^uint(0)
-	}
-	if y.signed {
-		ySigned = ^uint(0)
-	}
-	for k := range n {
-		a, b := uint(x.words[k*x.step]), uint(y.words[k*y.step])
-		h, l := bits.Mul(a, b)
-		h -= uint(int(a)>>63)&xSigned&b + uint(int(b)>>63)&ySigned&a
-		extension := uint(int(h)>>63) & (xSigned | ySigned)
-		low, carry = bits.Add(low, l, 0)
-		high, carry = bits.Add(high, h, carry)
-		top, _ = bits.Add(top, extension, carry)
-	}
-	return [3]big.Word{big.Word(low), big.Word(high), big.Word(top)}
+func (m *Matrix) rowSpans() []bitSpan {
+	spans := make([]bitSpan, m.rows)
+	parallel.Each(m.rows, m.cols*m.width, func(i int) { spans[i] = m.spanOf(i, i+1) })
+	return spans
 }
 
 // RowNorm returns f and exp with f·2^exp at least the 2-norm of row i, and

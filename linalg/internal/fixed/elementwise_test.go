@@ -60,3 +60,25 @@ func TestFloatsRoundTripAcrossTheWholeRange(t *testing.T) {
 		}
 	}
 }
+
+func TestApproxQuotientsMatchBigInt(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	for range 1000 {
+		precision, unit := 10+rng.IntN(300), -rng.IntN(400)
+		x, y := randomMatrix(rng, 2, 2, 1+rng.IntN(300), 0), randomMatrix(rng, 2, 1, 1+rng.IntN(300), 0)
+		gaps := Differences(y)
+		if gaps.IsZero() {
+			continue
+		}
+		x = x.Scale(gaps.EntryTop(0, 1) - x.Top() - 1 - rng.IntN(50))
+		z := ApproxQuotients(x, gaps, []*Matrix{Identity(1), Zero(1, 1)}, precision, unit)
+		checkEntry(t, z, 0, 0, big.NewInt(1), 0, 0, false)
+		for i := range 2 {
+			const finer = 1000
+			want := x.Int(new(big.Int), i, 1-i)
+			want.Lsh(want, finer).Quo(want, new(big.Int).Sub(y.Int(new(big.Int), i, 0), y.Int(new(big.Int), 1-i, 0)))
+			exp := x.exp - finer
+			checkEntry(t, z, i, 1-i, want, exp, max(unit, exp+want.BitLen()-precision)+3, true)
+		}
+	}
+}

@@ -28,8 +28,7 @@ type Matrix struct {
 	width            int // words per entry
 	words            []big.Word
 	exp              int
-	size             int // the integers lie in [−2^size, 2^size)
-	trailing         int // and are multiples of 2^trailing; −1 if all are zero
+	bitSpan
 }
 
 // Zero returns a matrix of zeros.
@@ -49,7 +48,7 @@ func allocate(rows, cols, size, exp int) *Matrix {
 	w := wordsFor(max(size, 0))
 	return &Matrix{
 		rows: rows, cols: cols, rowStep: cols * w, colStep: w, width: w,
-		words: zeros(rows * cols * w), exp: exp, trailing: -1,
+		words: zeros(rows * cols * w), exp: exp, bitSpan: bitSpan{trailing: -1},
 	}
 }
 
@@ -75,25 +74,50 @@ func (m *Matrix) fill(cost int, setRows func(from, to int)) *Matrix {
 	return m.measure()
 }
 
-// measure finds the size and the trailing zeros of a new matrix.
+// bitSpan says which bits some integers use.
+type bitSpan struct {
+	size     int // they lie in [−2^size, 2^size)
+	trailing int // and are multiples of 2^trailing; −1 if all are zero
+}
+
+// measure finds the span of a new matrix.
 func (m *Matrix) measure() *Matrix {
-	magnitudes, all := make(integer, m.width), make(integer, m.width)
-	for rest := m.words; len(rest) > 0; rest = rest[m.width:] {
-		x := integer(rest[:m.width])
-		sign := x.signWord()
-		for k, w := range x {
-			magnitudes[k] |= w ^ sign
-			all[k] |= w
-		}
-	}
-	m.size, m.trailing = magnitudes.size(), -1
-	for k, w := range all {
-		if w != 0 {
-			m.trailing = 64*k + bits.TrailingZeros(uint(w))
-			break
-		}
-	}
+	m.bitSpan = m.spanOf(0, m.rows)
 	return m
+}
+
+// spanOf finds the span of the rows from ≤ i < to.
+func (m *Matrix) spanOf(from, to int) bitSpan {
+	span := bitSpan{trailing: -1}
+	if m.cols == 0 {
+		return span
+	}
+	// The size shows in the top words and the trailing zeros in the bottom ones, so
+	// the words between are seldom read.
+	for k := m.width - 1; k >= 0 && span.size == 0; k-- {
+		if magnitudes, _ := m.unionOfWords(from, to, k); magnitudes != 0 {
+			span.size = 64*k + bits.Len(magnitudes)
+		}
+	}
+	for k := 0; k < m.width && span.trailing < 0; k++ {
+		if _, all := m.unionOfWords(from, to, k); all != 0 {
+			span.trailing = 64*k + bits.TrailingZeros(all)
+		}
+	}
+	return span
+}
+
+// unionOfWords returns the bits of word k that differ from the sign, and that are
+// set, in any entry of some rows.
+func (m *Matrix) unionOfWords(from, to, k int) (magnitudes, all uint) {
+	for i := from; i < to; i++ {
+		words, signs := m.words[i*m.rowStep+k:], m.words[i*m.rowStep+m.width-1:]
+		for q := 0; q < m.cols*m.colStep; q += m.colStep {
+			magnitudes |= uint(words[q]) ^ uint(int(signs[q])>>63)
+			all |= uint(words[q])
+		}
+	}
+	return magnitudes, all
 }
 
 func (m *Matrix) at(i, j int) integer { return m.words[i*m.rowStep+j*m.colStep:][:m.width] }

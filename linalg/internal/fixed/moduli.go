@@ -12,7 +12,9 @@ import (
 const (
 	sliceBits = 21
 	sliceMask = 1<<sliceBits - 1
-	maxTerms  = 1 << (53 - 2*sliceBits)
+	// slicesPerWord slices fit in a word.
+	slicesPerWord = 3
+	maxTerms      = 1 << (53 - 2*sliceBits)
 	// The kernel's remainders reach p/2 + 4.
 	largestModulus = 2 * (1<<sliceBits - 4)
 	// maxModuli keeps the slices of their product within maxTerms.
@@ -40,7 +42,7 @@ var primes = sync.OnceValue(func() []int64 {
 // moduliFor is how many primes make a product M ≥ 2^(size+2), so that an integer
 // of that size is at most M/4 and cannot be mistaken for another.
 func moduliFor(size int) int {
-	count := (size+2)*100/2198 + 1
+	count := (size+2)*100/2198 + 1    // each has 21.98 bits
 	if step := count / 32; step > 1 { // fewer tables for large counts
 		count += step - count%step
 	}
@@ -52,8 +54,8 @@ func moduliFor(size int) int {
 // column by column as the kernel wants them.
 type basis struct {
 	count  int
-	slices int           // of M, the product of the primes
-	groups []tile.Moduli // the primes, tile.Rows at a time
+	slices int           // of M, the product of the primes; a multiple of slicesPerWord
+	groups []tile.Moduli // the primes, tile.Rows at a time; see firstOf
 	// powers has 2^(sliceBits·s) mod p, in row p and column s. weighted has that
 	// times (M/p)⁻¹ mod p, the factor that the Chinese remainder theorem needs.
 	powers, weighted []float64
@@ -70,7 +72,7 @@ func newBasis(count int) *basis {
 	for _, p := range moduli {
 		product.Mul(product, big.NewInt(p))
 	}
-	b := &basis{count: count, slices: panels(product.BitLen(), sliceBits)}
+	b := &basis{count: count, slices: panels(product.BitLen(), limbBits) * slicesPerWord}
 	b.groups = make([]tile.Moduli, panels(count, tile.Rows))
 	b.powers = make([]float64, len(b.groups)*tile.Rows*b.slices)
 	b.weighted = make([]float64, len(b.powers))
@@ -78,20 +80,43 @@ func newBasis(count int) *basis {
 	b.product = b.slice(product)
 	index := func(row, col, cols int) int { return (row/tile.Rows*cols+col)*tile.Rows + row%tile.Rows }
 
-	for k, p := range moduli {
-		m := &b.groups[k/tile.Rows][k%tile.Rows]
+	for row := range len(b.groups) * tile.Rows {
+		k := b.firstOf(row/tile.Rows) + row%tile.Rows
+		if k >= count {
+			break
+		}
+		p := moduli[k]
+		m := &b.groups[row/tile.Rows][row%tile.Rows]
 		m.P, m.Inverse = float64(p), 1/float64(p)
 		cofactor := new(big.Int).Quo(product, big.NewInt(p))
 		b.cofactors[index(0, k, count)] = m.Inverse
-		power, weight := int64(1), new(big.Int).ModInverse(cofactor, big.NewInt(p)).Int64()
+		power := int64(1)
+		weight := new(big.Int).ModInverse(cofactor, big.NewInt(p)).Int64()
 		for s, digit := range b.slice(cofactor) {
 			b.cofactors[index(s+1, k, count)] = float64(digit)
-			b.powers[index(k, s, b.slices)] = balanced(power, p)
-			b.weighted[index(k, s, b.slices)] = balanced(weight, p)
-			power, weight = power<<sliceBits%p, weight<<sliceBits%p
+			b.powers[index(row, s, b.slices)] = balanced(power, p)
+			b.weighted[index(row, s, b.slices)] = balanced(weight, p)
+			power = power << sliceBits % p
+			weight = weight << sliceBits % p
 		}
 	}
 	return b
+}
+
+// planes is how many residues are stored for an entry: a group writes tile.Rows.
+func (b *basis) planes() int { return max(b.count, tile.Rows) }
+
+// firstOf returns the first prime of a group. The last group overlaps the one
+// before it, so that it needs no planes of padding.
+func (b *basis) firstOf(group int) int { return min(group*tile.Rows, b.planes()-tile.Rows) }
+
+// repeated returns one prime for every row of a tile.
+func (b *basis) repeated(prime int) (moduli tile.Moduli) {
+	for i := range moduli {
+		moduli[i].P = float64(primes()[prime])
+		moduli[i].Inverse = 1 / moduli[i].P
+	}
+	return moduli
 }
 
 // slice cuts 0 ≤ x ≤ M into slices.
@@ -126,7 +151,8 @@ func basisOf(count int) *basis {
 		return b
 	}
 	b := newBasis(count)
-	if bases.entries += len(b.powers); bases.byCount == nil || bases.entries > 1<<22 {
+	bases.entries += len(b.powers)
+	if bases.byCount == nil || bases.entries > 1<<22 {
 		bases.byCount, bases.entries = map[int]*basis{}, len(b.powers)
 	}
 	bases.byCount[count] = b

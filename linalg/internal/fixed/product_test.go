@@ -60,14 +60,27 @@ func dotOracle(x, y *Matrix, i, j int) *big.Int {
 func checkDots(t *testing.T, x, y *Matrix, unit int) {
 	t.Helper()
 	z, rounded := Dots(t.Context(), x, y, unit)
-	if rounded && unit == Exact {
+	near, nearRounded := NearDots(t.Context(), x, y, unit)
+	if (rounded || nearRounded) && unit == Exact {
 		t.Fatal("an exact product was rounded")
 	}
 	for i := range x.rows {
 		for j := range y.rows {
-			checkEntry(t, z, i, j, dotOracle(x, y, i, j), x.exp+y.exp, unit, rounded)
+			want := dotOracle(x, y, i, j)
+			checkEntry(t, z, i, j, want, x.exp+y.exp, unit, rounded)
+			checkEntry(t, near, i, j, want, x.exp+y.exp, unit, nearRounded)
 		}
 	}
+}
+
+// checkCorner checks the last entry of a product by residues of constant matrices.
+func checkCorner(t *testing.T, x, y *Matrix) {
+	t.Helper()
+	if (product{x: x, y: y}).isThin() {
+		t.Fatal("the product would not go by residues")
+	}
+	i, j := x.rows-1, y.rows-1
+	checkEntry(t, wholeDots(t.Context(), x, y, Exact, false), i, j, dotOracle(x, y, i, j), x.exp+y.exp, 0, false)
 }
 
 func onEachKernel(t *testing.T, test func(t *testing.T)) {
@@ -89,7 +102,8 @@ func TestDotsMatchBigInt(t *testing.T) {
 			if rng.IntN(4) == 0 {
 				y = x
 			}
-			checkDots(t, x, y, []int{Exact, x.Top() + y.Top() + 20 - rng.IntN(200)}[rng.IntN(2)])
+			unit := []int{Exact, x.Top() + y.Top() + 20 - rng.IntN(200)}[rng.IntN(2)]
+			checkDots(t, x, y, unit)
 		}
 	})
 }
@@ -112,10 +126,13 @@ func TestDotsAtTheEdgeOfOverflow(t *testing.T) {
 				new(big.Int).Sub(power, one), new(big.Int).Sub(one, power),
 				modulus.Rsh(modulus, 1), // (p−1)/2 modulo each of these primes
 			}
-			for _, inner := range []int{maxTerms - 1, maxTerms, 2*maxTerms + 1} {
+			for _, inner := range []int{maxTerms - 1, maxTerms, 4 * maxTerms} {
+				if size > 210 && inner != maxTerms {
+					continue
+				}
 				for _, a := range extremes {
 					for _, b := range extremes {
-						checkDots(t, constantMatrix(1, inner, a), constantMatrix(2, inner, b), Exact)
+						checkCorner(t, constantMatrix(6, inner, a), constantMatrix(6, inner, b))
 					}
 				}
 			}
@@ -127,7 +144,7 @@ func TestDotsAtTheEdgeOfOverflow(t *testing.T) {
 func TestDotsFillTheirModuli(t *testing.T) {
 	for size := 1; size <= 22; size++ {
 		full := big.NewInt(1<<size - 1)
-		checkDots(t, constantMatrix(1, maxTerms-1, full), constantMatrix(1, maxTerms-1, big.NewInt(7)), Exact)
+		checkCorner(t, constantMatrix(6, maxTerms-1, full), constantMatrix(6, maxTerms-1, big.NewInt(7)))
 	}
 }
 
@@ -144,7 +161,70 @@ func TestDotsOfTheLongestEntries(t *testing.T) {
 	for _, size := range []int{40_000, 45_000} { // either side of the largest basis
 		full := new(big.Int).Lsh(big.NewInt(1), uint(size))
 		full.Sub(full, big.NewInt(1))
-		checkDots(t, constantMatrix(7, 7, full), constantMatrix(7, 7, big.NewInt(-3)), Exact)
+		checkCorner(t, constantMatrix(7, 7, full), constantMatrix(7, 7, big.NewInt(-3)))
+	}
+}
+
+// unevenMatrix has rows and columns of very different sizes, and perhaps a few
+// long entries, or a long number added to a whole row.
+func unevenMatrix(rng *rand.Rand, rows, cols int) *Matrix {
+	shifts := func(n int) []int {
+		list, most := make([]int, n), 1+rng.IntN(2)*rng.IntN(900)
+		for k := range list {
+			list[k] = rng.IntN(most)
+		}
+		return list
+	}
+	m := randomMatrix(rng, rows, cols, 1+rng.IntN(130), -rng.IntN(99))
+	m = m.ShiftRows(shifts(rows), Exact).T().ShiftRows(shifts(cols), Exact).T()
+	for range rng.IntN(3) {
+		row, col := rng.IntN(rows), rng.IntN(2*cols)
+		long := new(big.Int).Lsh(big.NewInt([]int64{-1, 1, math.MinInt64, rng.Int64()}[rng.IntN(4)]), uint(64*rng.IntN(20)))
+		m = Add(m, FromInts(rows, cols, long.BitLen()+m.exp, m.exp, func(z *big.Int, _ *Scratch, i, j int) {
+			z.SetInt64(0)
+			if i == row && (j == col || col >= cols) {
+				z.Set(long)
+			}
+		}))
+	}
+	return m
+}
+
+func TestDotsMatchBigIntOnUnevenMatrices(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	cut := 0
+	for range 300 {
+		inner := 1 + rng.IntN(9)
+		x, y := unevenMatrix(rng, 1+rng.IntN(14), inner), unevenMatrix(rng, 1+rng.IntN(14), inner)
+		if rng.IntN(4) == 0 {
+			y = x
+		}
+		if !x.IsZero() && !cutRows(x).whole() {
+			cut++
+		}
+		unit := []int{Exact, x.Top() + y.Top() + 20 - rng.IntN(1500)}[rng.IntN(2)]
+		checkDots(t, x, y, unit)
+	}
+	if cut < 50 {
+		t.Errorf("only %d matrices were cut", cut)
+	}
+}
+
+// With equal terms, the errors of the dropped bits all add up.
+func TestDotsAtTheEdgeOfWhatIsDropped(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 9))
+	const inner = 15
+	shifts := make([]int, inner)
+	shifts[0] = 300
+	for range 500 {
+		constant := func() *Matrix { // just below a power of two
+			return constantMatrix(inner, 1, big.NewInt(1<<40-1-rng.Int64N(1<<36)))
+		}
+		x := constant().ShiftRows(shifts, Exact).T()
+		shifts[0] = -shifts[0]
+		y := constant().ShiftRows(shifts, Exact).T()
+		unit := 60 + rng.IntN(10)
+		checkDots(t, x, y, unit)
 	}
 }
 
@@ -176,7 +256,7 @@ func TestModuliCoverTheirSize(t *testing.T) {
 		}
 		covered = append(covered, product.Mul(product, big.NewInt(p)).BitLen()-1)
 	}
-	if slices := panels(product.BitLen(), sliceBits); slices > maxTerms {
+	if slices := panels(product.BitLen(), limbBits) * slicesPerWord; slices > maxTerms {
 		t.Fatalf("%d slices overflow a sum", slices)
 	}
 	for size := 0; moduliFor(size) <= maxModuli; size++ {

@@ -4,130 +4,228 @@ import (
 	"context"
 	"math"
 	"math/big"
-	"sync"
 
 	"github.com/truedigits/truedigits/linalg/internal/tile"
-	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
-// residues holds rows of a matrix modulo each prime of a basis. The rows are cut
+// residues holds the rows of a matrix modulo each prime of a basis. The rows are cut
 // into panels of one height; a panel has a plane for each prime; and a plane is
 // stored column by column, as the kernel wants it.
 type residues struct {
-	data   []float64
-	terms  int // columns, padded with zeros so that a plane is a multiple of tile.Cols
-	plane  int // entries in a plane
-	planes int
+	of             *Matrix
+	basis          *basis
+	height, panels int
+	plane          int // entries in a plane, padded with zeros to a multiple of tile.Cols
+	data           []float64
 }
 
-func (r *residues) at(panel, prime int) []float64 { return r.data[(panel*r.planes+prime)*r.plane:] }
-
-// buffers keeps the storage of residues between products.
-var buffers = sync.Pool{New: func() any { return new(residues) }}
+func (r *residues) at(panel, prime int) []float64 {
+	return r.data[(panel*r.basis.planes()+prime)*r.plane:]
+}
 
 // grow returns a slice of length n, in buffer's storage if that is large enough.
 func grow(buffer []float64, n int) []float64 {
 	if cap(buffer) < n {
-		return make([]float64, n, n+n/4)
+		return make([]float64, n, n+n/2) // the spare pages are not touched until they are used
 	}
 	return buffer[:n]
 }
 
-// set makes r the residues of m, by multiplying table (b.powers or b.weighted)
-// with the slices of m's entries.
-func (r *residues) set(ctx context.Context, m *Matrix, height int, b *basis, table []float64) {
-	r.terms = panels(m.cols, 4) * 4
-	r.plane, r.planes = r.terms*height, len(b.groups)*tile.Rows
-	count := panels(m.rows, height)
-	r.data = grow(r.data, count*r.planes*r.plane)
-	slices := max(1, panels(m.size, sliceBits))
-	parallel.Ranges(count, r.plane*(2*slices+b.count), func(from, to int) {
-		const batch = 16 * tile.Cols
-		cut := make([]float64, batch*slices)
-		for panel := from; panel < to && ctx.Err() == nil; panel++ {
-			for start := 0; start < r.plane; start += batch {
-				n := min(batch, r.plane-start)
-				cutEntries(cut[:n*slices], slices, m, panel*height, height, start)
-				for g := range b.groups {
-					powers, out := table[g*tile.Rows*b.slices:], r.at(panel, g*tile.Rows)[start:]
-					for q := 0; q < n; q += tile.Cols {
-						tile.Product(slices, powers, cut[q*slices:], out[q:], r.plane, &b.groups[g], &powers[0])
-					}
+// reserve makes room for the residues of m.
+func (r *residues) reserve(m *Matrix, height int, b *basis) {
+	r.of, r.basis = m, b
+	r.height, r.panels = height, panels(m.rows, height)
+	r.plane = panels(m.cols*height, tile.Cols) * tile.Cols
+	r.data = grow(r.data, r.panels*b.planes()*r.plane)
+}
+
+func (r *residues) slices() int { return max(1, panels(r.of.size, sliceBits)) }
+
+// cost estimates the nanoseconds that filling a panel takes.
+func (r *residues) cost() int { return r.plane * (2*r.slices() + r.basis.count) }
+
+// fill computes some panels, by multiplying a table (powers or weighted) with the
+// slices of the entries.
+func (r *residues) fill(ctx context.Context, table []float64, from, to int) {
+	b, slices := r.basis, r.slices()
+	c := newCutter(r.of, slices)
+	for panel := from; panel < to && ctx.Err() == nil; panel++ {
+		for start := 0; start < r.plane; start += batch {
+			n := min(batch, r.plane-start)
+			c.gather(panel*r.height, r.height, start, n)
+			cut := c.cut(n)
+			for g := range b.groups {
+				powers := table[g*tile.Rows*b.slices:]
+				out := r.at(panel, b.firstOf(g))[start:]
+				for q := 0; q < n; q += tile.Cols {
+					tile.Product(slices, powers, cut[q*slices:], out[q:], r.plane, &b.groups[g], &powers[0])
 				}
 			}
 		}
-	})
+	}
 }
 
-// cutEntries cuts consecutive entries of the panel that begins at firstRow into
-// slices, tile.Cols entries side by side. The top slice carries the sign.
-func cutEntries(cut []float64, slices int, m *Matrix, firstRow, height, start int) {
-	i, j := start%height, start/height
-	for q := range len(cut) / slices {
-		x := integer{0}
-		if firstRow+i < m.rows && j < m.cols {
-			x = m.at(firstRow+i, j)
+// batch is how many entries are cut at a time, a multiple of tile.Cols.
+const batch = 16 * tile.Cols
+
+// A cutter cuts entries into slices.
+type cutter struct {
+	m      *Matrix
+	slices int
+	// words has word k of each entry of a batch, for each k that a slice begins in,
+	// and then one more.
+	words [][batch]uint64
+	out   []float64
+}
+
+func newCutter(m *Matrix, slices int) *cutter {
+	words := make([][batch]uint64, (slices-1)*sliceBits/64+2)
+	return &cutter{m, slices, words, make([]float64, batch*slices)}
+}
+
+// gather takes n consecutive entries of the panel that begins at firstRow.
+func (c *cutter) gather(firstRow, height, start, n int) {
+	m, words := c.m, c.words
+	rows := min(height, m.rows-firstRow)
+	stored := min(m.width, len(words))
+	for q := 0; q < n; {
+		i, j := (start+q)%height, (start+q)/height
+		end := min(q+height-i, n)
+		present := 0 // the rest of this column of the panel is padding
+		if j < m.cols {
+			present = max(min(rows-i, end-q), 0)
 		}
-		out := cut[q/tile.Cols*tile.Cols*slices+q%tile.Cols:]
-		s := 0
-		for ; s+3 < slices; s += 3 {
-			w := int64(x.window(s * sliceBits))
-			out[s*tile.Cols] = float64(w & sliceMask)
-			out[(s+1)*tile.Cols] = float64(w >> sliceBits & sliceMask)
-			out[(s+2)*tile.Cols] = float64(w >> (2 * sliceBits) & sliceMask)
+		first := (firstRow+i)*m.rowStep + j*m.colStep
+		for k := range stored {
+			to := words[k][q:end]
+			for e := range to[:present] {
+				to[e] = uint64(m.words[first+k+e*m.rowStep])
+			}
+			clear(to[present:])
 		}
-		w := int64(x.window(s * sliceBits))
-		for ; s < slices-1; s++ {
-			out[s*tile.Cols] = float64(w & sliceMask)
-			w >>= sliceBits
+		q = end
+	}
+	for k := stored; k < len(words); k++ {
+		for q, below := range words[k-1][:n] {
+			words[k][q] = uint64(int64(below) >> 63)
 		}
-		out[s*tile.Cols] = float64(w)
-		if i++; i == height {
-			i, j = 0, j+1
+	}
+}
+
+// cut returns the slices of the gathered entries, tile.Cols entries side by side.
+// The top slice carries the sign.
+func (c *cutter) cut(n int) []float64 {
+	for s := 0; s < c.slices; s += slicesPerWord {
+		k, b := s*sliceBits/64, uint(s*sliceBits%64)
+		for q := 0; q < n; q += tile.Cols {
+			low := (*[tile.Cols]uint64)(c.words[k][q:])
+			high := (*[tile.Cols]uint64)(c.words[k+1][q:])
+			cutWords(c.out[q*c.slices+s*tile.Cols:(q+tile.Cols)*c.slices], low, high, b)
 		}
+	}
+	return c.out
+}
+
+// cutWords fills up to slicesPerWord rows of out, from the 64 bits that begin at bit b
+// of low. If that takes it to the end of out, the last row keeps all that is left.
+func cutWords(out []float64, low, high *[tile.Cols]uint64, b uint) {
+	const cols = tile.Cols
+	b &= 63
+	if len(out) < slicesPerWord*cols {
+		for e := range cols {
+			w := int64(low[e]>>b | high[e]<<1<<(63-b))
+			if len(out) > cols {
+				out[e] = float64(w & sliceMask)
+				w >>= sliceBits
+			}
+			out[len(out)-cols+e] = float64(w)
+		}
+		return
+	}
+	lastMask := int64(sliceMask)
+	if len(out) == slicesPerWord*cols {
+		lastMask = -1
+	}
+	rows := (*[slicesPerWord * cols]float64)(out)
+	for e := range cols {
+		w := int64(low[e]>>b | high[e]<<1<<(63-b))
+		rows[e] = float64(w & sliceMask)
+		rows[cols+e] = float64(w >> sliceBits & sliceMask)
+		rows[2*cols+e] = float64(w >> (2 * sliceBits) & lastMask)
 	}
 }
 
 // rebuilder turns residues back into integers, tile.Cols at a time.
 type rebuilder struct {
 	*basis
-	sums  []float64
+	skipped int // low limbs
+	sums    []float64
+	// limbs has, for each slicesPerWord slices, their bits in each of the integers.
+	limbs [][tile.Cols]uint64
 	value integer
 }
 
-func newRebuilder(b *basis) rebuilder {
-	sums := make([]float64, panels(b.slices+1, tile.Rows)*tile.Rows*tile.Cols)
-	return rebuilder{b, sums, make(integer, wordsFor(b.slices*sliceBits))}
-}
+// limbBits is the size of a limb.
+const limbBits = slicesPerWord * sliceBits
 
-// load takes weighted residues rₚ, a row for each prime, and forms Σ rₚ/p and
-// Σ rₚ·M/p, the latter slice by slice.
-func (r rebuilder) load(weighted []float64) {
-	var unreduced tile.Moduli
-	for row := 0; row <= r.slices; row += tile.Rows {
-		tile.Product(r.count, r.cofactors[row*r.count:], weighted, r.sums[row*tile.Cols:], tile.Cols, &unreduced, &weighted[0])
+func newRebuilder(b *basis, skipped int) *rebuilder {
+	skipped = min(skipped, b.slices/slicesPerWord-1)
+	limbs := b.slices/slicesPerWord - skipped
+	return &rebuilder{
+		basis:   b,
+		skipped: skipped,
+		sums:    make([]float64, panels(b.slices+1, tile.Rows)*tile.Rows*tile.Cols),
+		limbs:   make([][tile.Cols]uint64, limbs+2),
+		value:   make(integer, wordsFor(limbs*limbBits)),
 	}
 }
 
-// integer returns Σ rₚ·M/p − q·M for one column, where q is the integer nearest
-// to Σ rₚ/p. That sum is the only one that rounds, by under 2⁻³⁰, and it lies
-// within ¼ of q because the answer is at most M/4.
-func (r rebuilder) integer(column int) integer {
-	q := int64(math.RoundToEven(r.sums[column]))
-	var carry int64
-	var word uint64
-	filled, k := uint(0), 0
-	for s, m := range r.product {
-		carry += int64(r.sums[(s+1)*tile.Cols+column]) - q*m
-		slice := uint64(carry & sliceMask)
-		carry >>= sliceBits
-		word |= slice << (filled & 63)
-		if filled += sliceBits; filled >= 64 {
-			filled -= 64
-			r.value[k], word = big.Word(word), slice>>((sliceBits-filled)&63)
-			k++
+// load takes weighted residues rₚ, a row for each prime, and forms Σ rₚ·M/p − q·M
+// for each column, where q is the integer nearest to Σ rₚ/p. That sum is the only one
+// that rounds, by under 2⁻³⁰, and it lies within ¼ of q because the answer is at most M/4.
+func (r *rebuilder) load(weighted []float64) {
+	const cols = tile.Cols
+	for row := 0; row <= r.slices; row += tile.Rows {
+		if row == 0 || row+tile.Rows > r.skipped*slicesPerWord+1 {
+			tile.Product(r.count, r.cofactors[row*r.count:], weighted, r.sums[row*cols:], cols, &unreduced, &weighted[0])
 		}
 	}
-	r.value[k] = big.Word(word | uint64(carry)<<(filled&63))
+	var q, carries [cols]int64
+	for e, sum := range r.sums[:cols] {
+		q[e] = int64(math.RoundToEven(sum))
+	}
+	last := len(r.limbs) - 2
+	for t := range last {
+		s := (r.skipped + t) * slicesPerWord
+		m := (*[slicesPerWord]int64)(r.product[s:])
+		sums := (*[slicesPerWord * cols]float64)(r.sums[(s+1)*cols:])
+		limb := &r.limbs[t]
+		for e := range cols {
+			low := int64(sums[e]) - q[e]*m[0] + carries[e]
+			middle := int64(sums[cols+e]) - q[e]*m[1] + low>>sliceBits
+			high := int64(sums[2*cols+e]) - q[e]*m[2] + middle>>sliceBits
+			limb[e] = uint64(low&sliceMask | middle&sliceMask<<sliceBits | high&sliceMask<<(2*sliceBits))
+			carries[e] = high >> sliceBits
+		}
+	}
+	for e, sign := range carries { // 0 or −1
+		r.limbs[last][e] = uint64(sign) >> 1
+		r.limbs[last+1][e] = uint64(sign) >> 1
+	}
+}
+
+var unreduced tile.Moduli
+
+// integer returns the integer of one column without its skipped limbs, until the next call.
+func (r *rebuilder) integer(column int) integer {
+	t, b := 0, uint(0) // word k begins at bit b of limb t
+	for k := range r.value {
+		r.value[k] = big.Word(r.limbs[t][column]>>(b&63) | r.limbs[t+1][column]<<((limbBits-b)&63))
+		t++
+		b++
+		if b == limbBits {
+			t, b = t+1, 0
+		}
+	}
 	return r.value
 }

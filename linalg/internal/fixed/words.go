@@ -19,32 +19,34 @@ func wordsFor(size int) int { return size/64 + 1 }
 // signWord is all ones if x is negative, and zero otherwise.
 func (x integer) signWord() big.Word { return big.Word(int64(x[len(x)-1]) >> 63) }
 
-// word returns word k of x, extended without end on both sides.
-func (x integer) word(k int) big.Word {
-	switch {
-	case k < 0:
-		return 0
-	case k < len(x):
+// extended returns word k of x, extended without end on both sides. sign is x's signWord.
+func (x integer) extended(k int, sign big.Word) big.Word {
+	if uint(k) < uint(len(x)) {
 		return x[k]
 	}
-	return x.signWord()
+	return sign &^ big.Word(k>>63)
 }
 
 // window returns the 64 bits of x from the given bit upward.
 func (x integer) window(from int) big.Word {
 	k, b := from>>6, uint(from&63)
-	return x.word(k)>>b | x.word(k+1)<<1<<(63-b)
+	sign := x.signWord()
+	return x.extended(k, sign)>>b | x.extended(k+1, sign)<<1<<(63-b)
 }
 
 // addShifted adds x/2^shift, rounded to nearest, to z; or subtracts it, if flip
 // is all ones and not zero.
 func (z integer) addShifted(x integer, shift int, flip big.Word) {
-	half := x.word((shift-1)>>6) >> uint((shift-1)&63) & 1
-	carry := uint(half ^ flip&1)
 	k, b := shift>>6, uint(shift&63)
-	low := x.word(k)
+	sign := x.signWord()
+	low := x.extended(k, sign)
+	half := low >> ((b - 1) & 63) // its lowest bit is the one below the result
+	if b == 0 {
+		half = x.extended(k-1, sign) >> 63
+	}
+	carry := uint(half^flip) & 1
 	for i := range z {
-		high := x.word(k + i + 1)
+		high := x.extended(k+i+1, sign)
 		var sum uint
 		sum, carry = bits.Add(uint(z[i]), uint((low>>b|high<<1<<(63-b))^flip), carry)
 		z[i], low = big.Word(sum), high
@@ -103,23 +105,35 @@ func (x integer) float(exp int) float64 {
 	return math.Ldexp(f, exp)
 }
 
-// addProduct adds x·y to z. y is unsigned, and x is extended to z's width.
-func (z integer) addProduct(x integer, y []big.Word) {
-	sign := x.signWord()
-	for k, factor := range y {
+// From about longProduct products of words in one of integers, math/big's assembly wins.
+const longProduct = 24
+
+// setProduct sets z to x·y, where y is unsigned.
+func (z integer) setProduct(x integer, y []big.Word) {
+	clear(z)
+	// x is its words read as unsigned, less 2^(64·len(x)) if it is negative.
+	for k, w := range x[:min(len(x), len(z))] {
 		var carry uint
-		row := z[min(k, len(z)):]
-		for i := range row {
-			w := sign
-			if i < len(x) {
-				w = x[i]
-			}
+		row := z[k:]
+		for i, factor := range y[:min(len(y), len(row))] {
 			high, low := bits.Mul(uint(w), uint(factor))
-			low, c := bits.Add(low, carry, 0)
-			high += c
-			low, c = bits.Add(low, uint(row[i]), 0)
-			row[i], carry = big.Word(low), high+c
+			low, first := bits.Add(low, carry, 0)
+			low, second := bits.Add(low, uint(row[i]), 0)
+			row[i], carry = big.Word(low), high+first+second
 		}
+		if len(y) < len(row) {
+			row[len(y)] = big.Word(carry)
+		}
+	}
+	sign := x.signWord()
+	var borrow uint
+	for i := len(x); i < len(z); i++ {
+		var w, difference uint
+		if i-len(x) < len(y) {
+			w = uint(y[i-len(x)] & sign)
+		}
+		difference, borrow = bits.Sub(uint(z[i]), w, borrow)
+		z[i] = big.Word(difference)
 	}
 }
 

@@ -75,6 +75,6 @@ func approxDots(ctx context.Context, x, y *fixed.Matrix, unit int) *fixed.Matrix
 	if x != y {
 		b = y.Round(unit - x.Top() - 2)
 	}
-	z, _ := fixed.Dots(ctx, a, b, unit)
-	return z
+	z, _ := fixed.NearDots(ctx, a, b, unit)
+	return z.Round(unit)
 }

@@ -10,7 +10,7 @@ package refine
 
 import (
 	"context"
-	"math/big"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -61,38 +61,41 @@ func Newton(ctx context.Context, pass *Pass) *fixed.Matrix {
 
 type newtonStep struct {
 	*Pass
-	s      *fixed.Matrix
-	values []big.Int // μ, in units
+	s    *fixed.Matrix
+	gaps *fixed.Matrix // μⱼ − μᵢ
+	// floors has for each row of S the exponent of its rounding errors.
+	floors []int
 	// A block whose residuals are only noise is just made orthonormal: a
 	// correction or a rotation inside it would bring in more noise.
 	settled map[cluster]bool
 }
 
+// newNewtonStep forms S. Each residual counts only to the step's bits of its own
+// size, which makes the product narrow even if their sizes fall steeply.
 func newNewtonStep(ctx context.Context, pass *Pass) *newtonStep {
-	step := &newtonStep{
-		Pass:    pass,
-		s:       approxDots(ctx, pass.R, pass.V, pass.Unit),
-		values:  make([]big.Int, len(pass.Norms)),
-		settled: map[cluster]bool{},
-	}
+	step := &newtonStep{Pass: pass, gaps: fixed.Differences(pass.Mu), settled: map[cluster]bool{}}
 	for k := range pass.Blocks {
 		b := &pass.Blocks[k]
 		step.settled[cluster{b.From, b.To}] = pass.atNoise(b)
 	}
-	for j := range step.values {
-		pass.Mu.Int(&step.values[j], j, 0)
+	tops := pass.R.RowTops()
+	kept := max(min(pass.stepBits, pass.R.Top()-pass.Unit), 0)
+	var down []int
+	for _, top := range tops {
+		down = append(down, -top)
+		step.floors = append(step.floors, max(top-kept, pass.Unit))
 	}
+	step.s = approxDots(ctx, pass.R.ShiftRows(down, -kept-2), pass.V, -kept).ShiftRows(tops, pass.Unit)
 	return step
 }
 
 // clusters partitions the indices into runs that no coupled pair straddles.
 func (r *newtonStep) clusters() []cluster {
-	n := len(r.values)
+	n := len(r.Norms)
 	reach := make([]int, n) // the last index that is coupled to each
 	parallel.Each(n, 20*n, func(i int) {
-		var gap big.Int
 		j := n - 1
-		for j > i && !r.coupled(i, j, &gap) {
+		for j > i && !r.coupled(i, j) {
 			j--
 		}
 		reach[i] = j
@@ -114,47 +117,29 @@ func (r *newtonStep) clusters() []cluster {
 	return clusters
 }
 
-// coupled reports whether a pair's gap is too small for its quotients. It overwrites gap.
-func (r *newtonStep) coupled(i, j int, gap *big.Int) bool {
-	coupling := r.Unit
+// coupled reports whether a pair's gap is too small for its quotients.
+func (r *newtonStep) coupled(i, j int) bool {
+	needed := max(r.floors[i], r.floors[j]) + noiseBits + clearanceBits
 	if !r.s.IsZero() {
-		coupling = max(r.s.EntryTop(i, j), r.s.EntryTop(j, i))
+		needed = max(needed, r.s.EntryTop(i, j)+couplingBits, r.s.EntryTop(j, i)+couplingBits)
 	}
-	needed := max(coupling-r.Unit+couplingBits, noiseBits+clearanceBits)
-	return gap.Sub(&r.values[i], &r.values[j]).BitLen() <= needed
+	return r.gaps.EntryTop(i, j) <= max(needed, r.gaps.Unit())
 }
 
 // correction returns E: the quotients between clusters, and (I − VVᵀ)/2 within them.
 func (r *newtonStep) correction(ctx context.Context, clusters []cluster) *fixed.Matrix {
-	n := len(r.values)
-	type home struct {
-		cluster
-		defect *fixed.Matrix // (I − VVᵀ)/2 of the cluster
-	}
-	homes := make([]home, n)
+	var defects []*fixed.Matrix
 	for _, c := range clusters {
 		gram := c.rowsOf(r.Squares)
 		if c.size() > 1 {
 			rows := c.rowsOf(r.V)
 			gram = approxDots(ctx, rows, rows, -r.Bits)
 		}
-		defect := fixed.Sub(fixed.Identity(c.size()), gram).Scale(-1).Round(-r.Bits)
-		for j := c.from; j < c.to; j++ {
-			homes[j] = home{c, defect}
-		}
+		defects = append(defects, fixed.Sub(fixed.Identity(c.size()), gram).Scale(-1))
 	}
-	if ctx.Err() != nil {
-		return fixed.Zero(n, n)
-	}
-	return fixed.FromInts(n, n, 2, -r.Bits, func(z *big.Int, scratch *fixed.Scratch, j, i int) {
-		if h := homes[j]; h.from <= i && i < h.to {
-			z.Lsh(h.defect.Int(z, j-h.from, i-h.from), uint(max(h.defect.Unit()+r.Bits, 0)))
-			return
-		}
-		coupling := r.s.Int(&scratch[0], j, i)
-		gap := scratch[1].Sub(&r.values[j], &r.values[i])
-		z.QuoRem(coupling.Lsh(coupling, uint(r.s.Unit()-r.Unit+r.Bits)), gap, &scratch[2])
-	})
+	// The quotients' own errors stay below those of S, even summed over a row.
+	const guardBits = 8
+	return fixed.ApproxQuotients(r.s, r.gaps, defects, min(r.stepBits+guardBits, r.Bits), -r.Bits)
 }
 
 // rotation returns, as rows, the float64 eigenvectors of a cluster's block; or
@@ -166,7 +151,7 @@ func (r *newtonStep) rotation(ctx context.Context, e *fixed.Matrix, c cluster) *
 	}
 	couplings := c.rowsOf(r.s)
 	inner := c.rowsOf(couplings.T())
-	floor := r.Unit + noiseBits
+	floor := slices.Max(r.floors[c.from:c.to]) + noiseBits
 	if inner.IsZero() || inner.Top() <= floor {
 		return nil
 	}

@@ -13,6 +13,7 @@ type plan struct {
 	settled    bool    // no block can get better at this precision
 	neededBits int     // should meet the goal, as far as the spectrum is known
 	nextBits   int     // is as much of that as the next Newton step can use
+	stepBits   int     // of each residual are of use to that step
 	done       float64 // estimates the fraction of the work that is behind
 }
 
@@ -30,6 +31,7 @@ func (s *Solver) plan(pass *Pass) plan {
 		p.finished = false
 		p.settled = p.settled && pass.atNoise(b) && !s.isSkewed(pass, b)
 		p.neededBits = max(p.neededBits, s.bitsFor(pass, b))
+		p.stepBits = max(p.stepBits, s.stepBitsFor(pass, b))
 		worst = worst.Max(b.Residual)
 	}
 	if p.settled {
@@ -95,6 +97,15 @@ func (s *Solver) bitsFor(pass *Pass, b *certificate.Block) int {
 	}
 	depth := min(max(pass.Scale-finest.Exp(), 0), s.cap.bits)
 	return depth + s.bitsBelowGap(b.Size())
+}
+
+// stepBitsFor estimates how many bits of a block's residuals lie above what the goal
+// allows. A block that is still to come apart can use them all.
+func (s *Solver) stepBitsFor(pass *Pass, b *certificate.Block) int {
+	if b.Size() > 1 || b.HoldsZero() || s.separating {
+		return pass.Bits
+	}
+	return max(b.Residual.Exp()-pass.Scale+s.bitsFor(pass, b), guessBits)
 }
 
 // bitsBelowGap is how far the unit must lie below the gap of a block of some size:

@@ -59,6 +59,8 @@ type Pass struct {
 	*certificate.Certificate
 	// madeAt is the precision of the step that made the candidates.
 	madeAt int
+	// stepBits is how many bits of each residual the next step should use.
+	stepBits int
 	// Accepted says that the caller's Accept ended the work.
 	Accepted bool
 }
@@ -94,6 +96,7 @@ type candidates struct {
 // from its blocks what precision the goal will take, and makes a Newton step. That
 // doubles the correct bits of the vectors that stand apart, and takes some 30 bits
 // of each cluster apart; the precision rises only as fast as the steps can use it.
+// A spectrum that falls too steeply for that gets a new guess, once.
 //
 // The loop ends because the precision never falls and has a cap, and at one
 // precision the accuracy can rise only so far. A few passes that raise neither are
@@ -101,7 +104,7 @@ type candidates struct {
 func (s *Solver) iterate(ctx context.Context, next candidates, bits int) (*Pass, error) {
 	var watch stallWatch
 	fellBack := false
-	for {
+	for count := 1; ; count++ {
 		pass, err := s.examine(ctx, next, bits)
 		if err != nil || pass.Accepted {
 			return pass, err
@@ -116,6 +119,17 @@ func (s *Solver) iterate(ctx context.Context, next candidates, bits int) (*Pass,
 			s.options.Progress(plan.done)
 		}
 
+		if b := pass.zeroBlock(); count == steepAfter && b != nil && s.isSteep(ctx, pass, b) {
+			guess, err := s.steepGuess(ctx, pass)
+			if err != nil {
+				return nil, err
+			}
+			if guess.v != nil {
+				next, bits = guess, guess.madeAt
+				watch = stallWatch{}
+				continue
+			}
+		}
 		if stalled {
 			if fellBack || s.n > maxJacobiSize {
 				return nil, fmt.Errorf("%w at %d bits", ErrStalled, bits)
@@ -124,6 +138,7 @@ func (s *Solver) iterate(ctx context.Context, next candidates, bits int) (*Pass,
 			watch = stallWatch{}
 		}
 		if !fellBack {
+			pass.stepBits = plan.stepBits
 			next = candidates{s.Step(ctx, pass), bits}
 			bits = plan.nextBits
 			continue
@@ -135,6 +150,18 @@ func (s *Solver) iterate(ctx context.Context, next candidates, bits int) (*Pass,
 		}
 		next = candidates{s.Fallback(ctx, a.Mid, bits), bits}
 	}
+}
+
+// steepAfter passes have resolved what float64 and one Newton step can see.
+const steepAfter = 2
+
+// isSteep reports whether the block that holds zero still hides values that the cap allows.
+func (s *Solver) isSteep(ctx context.Context, pass *Pass, b *certificate.Block) bool {
+	if s.separating || !s.hidesValues(b) {
+		return false
+	}
+	s.askRank(ctx)
+	return s.hidesValues(b) && !s.isOutOfReach(pass, b)
 }
 
 // examine has the prover judge candidates, and use exact arithmetic on what they leave open.
@@ -189,10 +216,17 @@ func (s *Solver) resolvedValues(pass *Pass) (count int) {
 // caller who may accept less waits until a step of refinement finds nothing.
 func (s *Solver) countZeros(ctx context.Context, pass *Pass) {
 	b := pass.zeroBlock()
-	if known, _ := s.prover.Zeros(); s.rankAsked || b == nil || b.Size() <= known {
+	if known, _ := s.prover.Zeros(); b == nil || b.Size() <= known {
 		return
 	}
 	if s.options.Accept != nil && !pass.foundNothing(b) && !s.isOutOfReach(pass, b) {
+		return
+	}
+	s.askRank(ctx)
+}
+
+func (s *Solver) askRank(ctx context.Context) {
+	if s.rankAsked {
 		return
 	}
 	s.rankAsked = true

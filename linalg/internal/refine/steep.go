@@ -1,0 +1,188 @@
+package refine
+
+// A guess for a steep spectrum, which Newton steps alone would take apart only some
+// 30 bits a pass.
+//
+// A pivoted elimination in the working precision gives N·A·Nᵀ = D. So A⁻¹ = Nᵀ·D⁻¹·N
+// with N well-conditioned, however steep D is, and one-sided Jacobi rotations of N's
+// rows in float64, with an exponent for each, find the eigenvectors of such a product
+// in one go (Demmel and Veselić, 1992; for pivots of both signs, Veselić, 1993).
+//
+// In float64 those would still hold ε of the largest values' vectors, which drowns a
+// small value. So only their coordinates in the rows of N are kept. Each row is as good
+// as annihilated by the larger pivots, and the combinations have residuals of about ε
+// times their own values.
+
+import (
+	"context"
+	"math"
+	"math/big"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/truedigits/truedigits/linalg/internal/dense"
+	"github.com/truedigits/truedigits/linalg/internal/fixed"
+)
+
+// steepGuess returns new candidates for a pass that hides values, and the precision
+// that the goal will take. It returns no vectors if the matrix gives no pivot.
+func (s *Solver) steepGuess(ctx context.Context, pass *Pass) (candidates, error) {
+	// spareBits is for a gap that is somewhat smaller than its value.
+	const spareBits = 16
+	belowPivot := s.bitsBelowGap(1) + spareBits
+	wanted := s.nonzeroValues()
+	bits := min(2*pass.Bits, s.cap.bits)
+	for {
+		a, err := s.Enclose(ctx, bits)
+		if err != nil {
+			return candidates{}, err
+		}
+		e := eliminate(ctx, a.Mid, pass.Scale, bits, wanted)
+		found := len(e.pivots)
+		if found == 0 || ctx.Err() != nil {
+			return candidates{}, ctx.Err()
+		}
+		depth := pass.Scale - e.pivots[found-1].MantExp(nil)
+		brokeDown := found < wanted && !e.schur.IsZero() && e.schur.Top() > e.floor+growthBits
+		if brokeDown || found == wanted && depth+belowPivot <= bits {
+			bits = min(max(depth+belowPivot, pass.Bits), bits)
+			return candidates{e.eigenvectors(ctx, bits), bits}, nil
+		}
+		if bits == s.cap.bits {
+			return candidates{e.eigenvectors(ctx, bits), bits}, nil
+		}
+		// The pivots that are left may fall as the others did, or lie beyond a chasm.
+		needed := depth*wanted/found + belowPivot
+		if found < wanted {
+			needed = min(max(needed+needed/8, 2*bits), 8*bits)
+		}
+		bits = min(needed, s.cap.bits)
+	}
+}
+
+// nonzeroValues is the number of values that are not known to be zero, and do not seem so.
+func (s *Solver) nonzeroValues() int {
+	atLeast, atMost := s.prover.Zeros()
+	if atMost < s.n {
+		return s.n - atMost
+	}
+	return s.n - atLeast
+}
+
+// weightedRow is a row y in the sum Σ y·yᵀ/value, with value = mantissa·2^exp.
+type weightedRow struct {
+	// data has y, and then its coordinates in the rows of N.
+	data     []float64
+	square   float64 // ‖y‖²
+	mantissa float64
+	exp      int
+}
+
+func (r *weightedRow) y() []float64 { return r.data[:len(r.data)/2] }
+
+func (r *weightedRow) normalize() {
+	r.square = floats.Dot(r.y(), r.y())
+	floats.Scale(1/math.Sqrt(r.square), r.data)
+	mantissa, exp := math.Frexp(r.mantissa / r.square)
+	r.square, r.mantissa = 1, mantissa
+	r.exp += exp
+}
+
+// farBits is the ratio of two values beyond which the larger does not move the smaller's row.
+const farBits = 80
+
+// eigenvectors returns candidates, as rows to the given bits; or nil.
+func (e *elimination) eigenvectors(ctx context.Context, bits int) *fixed.Matrix {
+	n := len(e.order)
+	exact := e.rows()
+	approximate := dense.FromSlice(n, n, exact.Floats(0))
+	rows := make([]weightedRow, n)
+	for k := range rows {
+		r := &rows[k]
+		r.data = make([]float64, 2*n)
+		copy(r.data, approximate.Row(k))
+		r.data[n+k] = 1
+		if k < len(e.pivots) {
+			var mantissa big.Float
+			r.exp = e.pivots[k].MantExp(&mantissa)
+			r.mantissa, _ = mantissa.Float64()
+		} else { // far apart, so that these are only made orthonormal
+			r.mantissa, r.exp = 1, rows[k-1].exp-2*farBits
+		}
+	}
+	pivots := append([]weightedRow(nil), rows...)
+	if !orthogonalize(ctx, rows) {
+		return nil
+	}
+
+	// Coordinate k of an eigenvector v is λ/dₖ·(v·Nₖ). That gives the tiny ones,
+	// which the rotations drop, and which would leave a residual as large as λ.
+	const tinyBits, topBits = 8, 64
+	coordinates := fixed.FromScaled(n, n, topBits, -bits, func(j, k int) (float64, int) {
+		r, pivot := &rows[j], &pivots[k]
+		if k >= len(e.pivots) || pivot.exp < r.exp+tinyBits {
+			return r.data[n+k], 0
+		}
+		if j >= len(e.pivots) {
+			return 0, 0
+		}
+		return r.mantissa / pivot.mantissa * floats.Dot(r.y(), approximate.Row(k)), r.exp - pivot.exp
+	})
+	return approxDots(ctx, coordinates, exact.T(), -bits)
+}
+
+// orthogonalize makes the rows orthonormal without changing their sum, and reports
+// whether their coordinates stayed moderate.
+func orthogonalize(ctx context.Context, rows []weightedRow) bool {
+	// The cosines fall quadratically, so a sweep that meets none above nearlyDone is the last.
+	const maxSweeps, nearlyDone, largest = 30, 0x1p-30, 0x1p30
+	worst := 1.0
+	for sweep := 0; ctx.Err() == nil; sweep++ {
+		for k := range rows {
+			rows[k].normalize()
+			if !(floats.Norm(rows[k].data, 1) < largest) {
+				return false
+			}
+		}
+		if worst < nearlyDone || sweep == maxSweeps {
+			return true
+		}
+		worst = 0
+		for j := len(rows) - 1; j > 0 && ctx.Err() == nil; j-- {
+			for k := j - 1; k >= 0; k-- {
+				worst = max(worst, rotate(&rows[j], &rows[k]))
+			}
+		}
+	}
+	return false
+}
+
+// rotate makes two rows orthogonal, and returns the cosine that they had. It is a
+// rotation of the rows over the roots of their values, a hyperbolic one if those
+// differ in sign, written as two shears whose scales go into the values.
+func rotate(heavy, light *weightedRow) (cosine float64) {
+	dot := floats.Dot(heavy.y(), light.y())
+	cosine = math.Abs(dot) / math.Sqrt(heavy.square*light.square)
+	if cosine <= 0x1p-52 {
+		return cosine
+	}
+	if light.exp < heavy.exp {
+		heavy, light = light, heavy
+	}
+	ratio := 0.0 // of the values
+	if light.exp-heavy.exp < farBits {
+		ratio = math.Ldexp(heavy.mantissa/light.mantissa, heavy.exp-light.exp)
+	}
+	difference := heavy.square - ratio*light.square
+	shear := 2 * dot / (difference + math.Copysign(math.Sqrt(difference*difference+4*ratio*dot*dot), difference))
+	scale := 1 + shear*shear*ratio
+	floats.AddScaled(light.data, -shear, heavy.data)
+	light.mantissa *= scale
+	light.square = floats.Dot(light.y(), light.y())
+	if ratio != 0 {
+		floats.AddScaled(heavy.data, shear*ratio/scale, light.data)
+		heavy.mantissa /= scale
+		heavy.square = floats.Dot(heavy.y(), heavy.y())
+	}
+	return cosine
+}
