@@ -44,17 +44,17 @@ func (s *Solver) steepGuess(ctx context.Context, pass *Pass) (candidates, error)
 		}
 		depth := pass.Scale - e.pivots[found-1].MantExp(nil)
 		brokeDown := found < wanted && !e.schur.IsZero() && e.schur.Top() > e.floor+growthBits
-		if brokeDown || found == wanted && depth+belowPivot <= bits {
-			bits = min(max(depth+belowPivot, pass.Bits), bits)
+		if brokeDown || found == wanted && depth+guessBits <= bits {
+			bits = min(max(depth+belowPivot, pass.Bits), s.cap.bits)
 			return candidates{e.eigenvectors(ctx, bits), bits}, nil
 		}
 		if bits == s.cap.bits {
 			return candidates{e.eigenvectors(ctx, bits), bits}, nil
 		}
-		// The pivots that are left may fall as the others did, or lie beyond a chasm.
+		// The pivots that are left may fall as the others did, or faster, or lie beyond a chasm.
 		needed := depth*wanted/found + belowPivot
 		if found < wanted {
-			needed = min(max(needed+needed/8, 2*bits), 8*bits)
+			needed = min(max(needed+needed/16, 5*bits/2), 8*bits)
 		}
 		bits = min(needed, s.cap.bits)
 	}
