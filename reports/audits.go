@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/truedigits/truedigits/reports/internal/doc"
+	"github.com/truedigits/truedigits/reports/internal/wording/batch"
 	"github.com/truedigits/truedigits/reports/internal/wording/comparison"
 	"github.com/truedigits/truedigits/reports/internal/wording/flow"
 	"github.com/truedigits/truedigits/reports/internal/wording/lstsq"
@@ -26,6 +27,7 @@ var audits = map[string]audit{
 	"lstsq":   auditOf(lstsq.Check, lstsq.Describe),
 	"svm":     auditOf(svm.Check, svm.Describe),
 	"product": auditOf(comparison.Check, comparison.Describe),
+	"batch":   auditOf(batch.Check, batch.Describe),
 	"study":   auditOf(studies.Check, studies.Describe),
 }
 

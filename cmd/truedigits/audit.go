@@ -54,6 +54,8 @@ type audit struct {
 	// input gets its name, echo and checksum as files are read. For an example, set Name and Read.
 	input    verify.Input
 	warnings []string
+	// matrix is --matrix.
+	matrix int
 	// zeroBased says that FILE is LIBSVM text whose indices start at 0.
 	zeroBased bool
 }
@@ -121,6 +123,9 @@ func newAudit(f *flagSet, setup auditSetup) *audit {
 func (a *audit) begin(c *call, moreOutputs ...string) error {
 	if err := cmp.Or(a.checkRoutes(), checkReferencePaths(a.referencePaths), a.chooseInput(c)); err != nil {
 		return err
+	}
+	if c.collects() { // the batch has the files
+		return nil
 	}
 	resultPaths, err := a.results.paths(c)
 	if err != nil {
@@ -209,10 +214,14 @@ func conclude[R any, F judging[F, R]](ctx context.Context, c *call, a *audit, re
 // finish takes what an audit of package verify returned, and reports it.
 func (a *audit) finish(ctx context.Context, c *call, findings verify.Findings, auditErr error) error {
 	if auditErr != nil && !errors.Is(auditErr, verify.ErrNotProved) {
-		if a.input.Name == "" {
+		if a.input.Name == "" || c.collects() {
 			return auditErr
 		}
 		return fmt.Errorf("%s: %w", a.input.Name, auditErr)
+	}
+	if c.collects() {
+		c.batch.collect(a, findings)
+		return nil
 	}
 	saveErr := cmp.Or(a.saveReference(ctx, c, findings, auditErr), a.writeCertificate(ctx, c, findings))
 	head := findings.Head()

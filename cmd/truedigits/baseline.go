@@ -27,7 +27,11 @@ func (b *baselineFlag) read(c *call) error {
 	if err != nil {
 		return fmt.Errorf("--baseline %s: %w", b.path, err)
 	}
-	if audit := b.old.Head().Audit; audit != c.command.name {
+	audit := b.old.Head().Audit
+	if batch, isBatch := b.old.(*verify.Batch); isBatch {
+		audit = batch.Of
+	}
+	if audit != c.command.name {
 		return fmt.Errorf("--baseline %s is a report of %s; give one of %s", b.path, audit, c.command.name)
 	}
 	return nil

@@ -35,6 +35,8 @@ type call struct {
 	stdout, stderr io.Writer
 	progress       *progress
 	files          fileClaims
+	// batch is nil unless FILE has turned out to be a 3-D array.
+	batch *batch
 	// abort takes an error that ends the run at once.
 	abort chan error
 }

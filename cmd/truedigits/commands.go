@@ -73,7 +73,11 @@ func dispatch(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return act(ctx, c)
+	err = act(ctx, c)
+	if errors.Is(err, errBatch) {
+		return c.batch.run(ctx, c)
+	}
+	return err
 }
 
 func findCommand(name string) (command, error) {

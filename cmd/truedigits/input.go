@@ -32,6 +32,10 @@ func (a *audit) defineInput(f *flagSet, setup auditSetup) {
 	}
 	a.takesSecond = setup.takesSecond
 	a.reading.AllowComplex = setup.takesComplex
+	_, a.reading.AllowBatch = auditInfo(f.command)
+	if a.reading.AllowBatch {
+		flags.Var(valueOf(&a.matrix, positiveCount), "matrix", "audit only matrix `N`, from 1, of a 3-D array (default: each of them)")
+	}
 	a.reading.TargetKind = setup.target
 	reading := pflag.NewFlagSet("", pflag.ContinueOnError)
 	reading.SortFlags = false
@@ -82,7 +86,7 @@ func (a *audit) chooseInput(c *call) (err error) {
 	}
 	a.input.Name = a.example
 	return c.flags.refuse("is about a file, and --example reads none; leave it out",
-		slices.Concat([]string{"test"}, selectionFlags, flagNames(c.flags.group(groupDetection)))...)
+		slices.Concat([]string{"test", "matrix"}, selectionFlags, flagNames(c.flags.group(groupDetection)))...)
 }
 
 // read reads FILE.
@@ -97,7 +101,7 @@ func (a *audit) read(ctx context.Context, c *call) (*matfile.Table, error) {
 	a.input = verify.Input{Name: inputName(a.path), Read: table.Echo, SHA256: table.SHA256}
 	a.zeroBased = table.ZeroBased
 	a.warnings = append(a.warnings, table.Warnings...)
-	return table, nil
+	return a.matrixOf(c, table)
 }
 
 // readOther reads a further matrix of the problem, which the report calls name. It is nil
@@ -109,7 +113,7 @@ func (a *audit) readOther(ctx context.Context, c *call, name, path string) (*ver
 	}
 	options := matfile.Options{Exact: a.reading.Exact, Limits: a.reading.Limits, AllowComplex: a.reading.AllowComplex}
 	path, options.Var = splitMember(path)
-	table, err := readTable(ctx, c, path, options)
+	table, err := readMatrix(ctx, c, path, options)
 	if err != nil {
 		return nil, errors.New(strings.Replace(err.Error(), "--var NAME", path+":ARRAY", 1))
 	}
@@ -145,7 +149,7 @@ func (a *audit) readTest(ctx context.Context, c *call, train *matfile.Table) (*m
 		return nil, nil
 	}
 	name := inputName(a.testPath)
-	test, err := readTable(ctx, c, a.testPath, a.reading.Matching(train))
+	test, err := readMatrix(ctx, c, a.testPath, a.reading.Matching(train))
 	if err != nil {
 		return nil, err
 	}
@@ -166,8 +170,21 @@ func (a *audit) readTest(ctx context.Context, c *call, train *matfile.Table) (*m
 	return test, nil
 }
 
+// readMatrix reads a file that goes with FILE. It may be a batch only if FILE is.
+func readMatrix(ctx context.Context, c *call, path string, o matfile.Options) (*matfile.Table, error) {
+	o.AllowBatch = false
+	table, err := readTable(ctx, c, path, o)
+	if err != nil {
+		return nil, err
+	}
+	return c.batch.matrixOf(table, path)
+}
+
 func readTable(ctx context.Context, c *call, path string, o matfile.Options) (*matfile.Table, error) {
 	announceReading(c, path)
+	if c.batch != nil {
+		return c.batch.readTable(ctx, path, o)
+	}
 	return matfile.Read(ctx, path, o)
 }
 

@@ -174,7 +174,7 @@ func (r *resultReader) readSource(ctx context.Context, source resultSource) erro
 		return r.readArray(ctx, source)
 	}
 	announceReading(r.call, source.path)
-	arrays, err := matfile.ReadArrays(ctx, source.path, r.options())
+	arrays, err := readArrays(ctx, r.call, source.path, r.options())
 	if err == nil {
 		return r.takeArchive(source.path, arrays)
 	}
@@ -281,8 +281,9 @@ func (r *resultReader) take(role string, array matfile.Array) error {
 	if len(array.Data) == 0 {
 		return fmt.Errorf("--result: the array %s is empty; check the step that wrote it", array.Name)
 	}
+	array, err := r.call.batch.partOf(role, array)
 	r.arrays[role] = array
-	return nil
+	return err
 }
 
 // checkMissing refuses a result without a required array, and warns where an

@@ -12,8 +12,9 @@ import (
 // An .npy file of real numbers and delimited text take only the memory of one block, and the limit on
 // entries holds for a block. Other formats, labels, --factor and --numeric-only need the whole file in memory.
 // The table that is returned says how the file was read, and holds no numbers.
+// Only a batch, where that is allowed, is returned whole and not handed to each.
 func ReadBlocks(ctx context.Context, path string, o Options, rows int, each func(block *Table) error) (*Table, error) {
-	o.KeepSparse, o.AllowBatch = false, false
+	o.KeepSparse = false
 	var stopped error
 	sink := &blockSink{rows: max(rows, 1), each: func(block *Table) error {
 		stopped = each(block)

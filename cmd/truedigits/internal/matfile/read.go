@@ -134,7 +134,7 @@ func (r *reader) table() (*Table, error) {
 
 // lastRows returns the rows that g still holds as a table, or delivers them if blocks are wanted.
 func (r *reader) lastRows(g *grid) (*Table, error) {
-	if r.blocks != nil {
+	if r.blocks != nil && g.batch == 0 {
 		account := &Table{DType: g.dtype}
 		if g.rows == 0 {
 			return account, nil
@@ -159,7 +159,7 @@ func (r *reader) closeAccount(g *grid, format string) {
 		r.note("unpacked from %s", r.src.compression)
 	}
 	if r.Var != "" && !holdsArrays(format) && format != "xlsx" {
-		r.warn("--var or --sheet has no effect: this %s file holds one matrix", format)
+		r.warn("--var has no effect, nor has --sheet: this %s file holds one matrix", format)
 	}
 }
 
