@@ -32,8 +32,8 @@ func TestEveryCSVKeepsAFailedRoute(t *testing.T) {
 		"trusted certified error")
 	eachSaved(t, func(t *testing.T, findings verify.Findings) {
 		routes := reflect.ValueOf(findings).Elem().FieldByName("Routes")
-		if !routes.IsValid() {
-			t.Skip("a study has no routes")
+		if !routes.IsValid() || findings.Head().Audit == "batch" {
+			t.Skip("a study has no routes, and the rows of a batch are matrices")
 		}
 		failed := reflect.New(routes.Type().Elem()).Elem()
 		failed.FieldByName("Name").SetString("broken")

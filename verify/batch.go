@@ -39,6 +39,8 @@ type BatchMatrix struct {
 type BatchRoute struct {
 	Name      string    `json:"name"`
 	Precision Precision `json:"precision"`
+	// Error is set if the route gave no answer.
+	Error string `json:"error,omitempty"`
 	// Matrix is the index of the matrix.
 	Matrix int `json:"matrix"`
 	// Digits is the least that any part has. It is null if none was measured.
@@ -51,8 +53,11 @@ func BatchMatrixOf(index int, f Findings) BatchMatrix {
 	m := BatchMatrix{Index: index, Reference: proofIn(f), Gates: f.Head().Gates, Warnings: f.Head().Warnings}
 	for _, r := range routesOf(f) {
 		route := BatchRoute{Name: r.name, Precision: r.precision, Matrix: index, Digits: undefined, Verdict: r.verdict}
-		if digits := slices.DeleteFunc(r.digits, func(d Number) bool { return !d.Defined() }); len(digits) > 0 {
+		if digits := slices.DeleteFunc(slices.Clone(r.digits), func(d Number) bool { return !d.Defined() }); len(digits) > 0 {
 			route.Digits = slices.Min(digits)
+		}
+		if len(r.digits) == 0 && r.verdict == nil && m.Reference.Certified {
+			route.Error = "it gave no answer"
 		}
 		if r.verdict != nil {
 			route.Digits = r.verdict.Digits

@@ -166,7 +166,6 @@ func (a *audit) start(ctx context.Context, c *call, rows, cols int, bytes float6
 	if err := a.checkMemory(c, rows, cols, bytes); err != nil {
 		return verify.Options{}, err
 	}
-	go watchMemory(ctx, c, a.reading.Limits)
 	c.progress.begin("starting")
 	options := a.options
 	options.Progress = c.progress.report

@@ -114,7 +114,6 @@ func readArrays(ctx context.Context, c *call, path string, o matfile.Options) (a
 // run audits every matrix, and reports them together. A matrix that cannot be audited, such as a singular
 // one for solve, costs no other its verdict.
 func (b *batch) run(ctx context.Context, c *call) error {
-	go watchMemory(ctx, c, b.whole.reading.Limits)
 	c.progress.begin("starting")
 	var matrices []verify.BatchMatrix
 	var head *verify.Header
@@ -156,9 +155,7 @@ func (b *batch) run(ctx context.Context, c *call) error {
 
 // auditMatrix runs the command afresh and in silence, for the matrix with the batch's index.
 func (b *batch) auditMatrix(ctx context.Context, c *call) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	one := newCall(c.words, io.Discard, io.Discard)
-	one.batch, one.abort = b, c.abort
+	one.batch = b
 	return dispatch(ctx, one)
 }

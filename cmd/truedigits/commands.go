@@ -73,6 +73,9 @@ func dispatch(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
+	if !c.collects() {
+		go watchMemory(ctx, c, c.flags.memoryLimit())
+	}
 	err = act(ctx, c)
 	if errors.Is(err, errBatch) {
 		return c.batch.run(ctx, c)

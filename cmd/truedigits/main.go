@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/truedigits/truedigits/cmd/truedigits/internal/memory"
 )
 
 // The exit statuses. A signal gives 128 plus its number.
@@ -29,13 +31,27 @@ func (e exitError) Error() string { return e.message }
 
 func main() {
 	signal.Ignore(syscall.SIGPIPE) // a reader that leaves must not change the exit status
+	ran, status, err := memory.Guard(stopSignals)
+	c := newCall(os.Args[1:], os.Stdout, os.Stderr)
+	switch {
+	case err != nil:
+		c.say(err.Error())
+		status = exitBadInput
+	case !ran:
+		status = supervise(c, stopSignals(), dispatch)
+	}
+	os.Exit(status)
+}
+
+// stopSignals starts to catch the signals that ask the program to stop.
+func stopSignals() <-chan os.Signal {
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) { // as under nohup
 			signal.Notify(signals, s)
 		}
 	}
-	os.Exit(supervise(newCall(os.Args[1:], os.Stdout, os.Stderr), signals, dispatch))
+	return signals
 }
 
 // supervise runs act and returns the exit status. When it is stopped it does not

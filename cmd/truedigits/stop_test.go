@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -83,7 +82,7 @@ func TestClosedPipeIsQuietAndKeepsTheStatus(t *testing.T) {
 func TestOutgrowingTheMemoryLimitEndsTheCall(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 	got := superviseAction(nil, func(ctx context.Context, c *call) error {
-		watchMemory(ctx, c, matfile.Limits{Memory: 1e-4})
+		watchMemory(ctx, c, 1e-4)
 		<-ctx.Done()
 		return nil
 	})

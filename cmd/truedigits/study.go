@@ -132,7 +132,6 @@ func (r *studyRun) run(ctx context.Context, c *call) error {
 		}
 		options.Store = guardedFolder{folder, &c.files}
 	}
-	go watchMemory(ctx, c, r.reading.Limits)
 	c.progress.begin("starting")
 	if r.shards > 0 {
 		cells, err := plan.RunShard(ctx, r.shard, r.shards, options)

@@ -163,6 +163,7 @@ func TestDelimitedRefusals(t *testing.T) {
 		{"complex", " (1+2j) (3+4j)\n", "", "complex"},
 		{"zero denominator", "1/0,2\n", "", "zero"},
 		{"short row", "1,2,3\n4,5,6\n7,8\n", "", "line 3 has 2 cells, but line 1 has 3"},
+		{"short row under a wide header", "a,b\n0,\n1\n", "", "line 3 has 1 cell"},
 		{"long row", pastSample("1,2\n") + "1,2,3\n", "", "line 2006 has 3"},
 		{"size line", "2 3\n1 2 3\n4 5 6\n", "", "--skip-rows 1"},
 		{"scaled display", "A =\n\n 1.0e+03 *\n\n 1.5 2 3\n 4 5 6\n", "", "MATLAB"},

@@ -129,15 +129,25 @@ func (r *reader) findLayout(rows []row, delimiter byte) (*layout, error) {
 	y := &layout{delimiter: delimiter, above: rows[:above], body: rows[above:]}
 	r.findNumberedHeader(y)
 	y.measure()
-	for _, row := range y.body {
-		if err := y.checkWidth(row.line, row.cells); err != nil {
-			return nil, err
-		}
+	if err := y.checkWidths(); err != nil {
+		return nil, err
 	}
 	if err := r.findHeader(y); err != nil {
 		return nil, err
 	}
+	if err := y.checkWidths(); err != nil { // the header may have named more columns
+		return nil, err
+	}
 	return y, r.findIndex(y)
+}
+
+func (y *layout) checkWidths() error {
+	for _, row := range y.body {
+		if err := y.checkWidth(row.line, row.cells); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func noNumbers(rows []row) error {

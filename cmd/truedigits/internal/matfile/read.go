@@ -159,7 +159,7 @@ func (r *reader) closeAccount(g *grid, format string) {
 		r.note("unpacked from %s", r.src.compression)
 	}
 	if r.Var != "" && !holdsArrays(format) && format != "xlsx" {
-		r.warn("--var has no effect, nor has --sheet: this %s file holds one matrix", format)
+		r.warn("--var has no effect: this %s file holds one matrix, and no sheets", format)
 	}
 }
 

@@ -11,13 +11,11 @@ import (
 )
 
 // free returns the bytes that this process can still take: the least of what the machine,
-// its control groups (containers, batch jobs) and its address-space limit leave.
+// its control groups (containers, batch jobs) and the limits of ulimit leave.
 func free() float64 {
 	room := 1024 * numberAfter("/proc/meminfo", "MemAvailable:", math.Inf(1))
-	var space unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_AS, &space) == nil {
-		room = min(room, float64(space.Cur)-1024*numberAfter("/proc/self/status", "VmSize:", 0))
-	}
+	room = min(room, limitOn(unix.RLIMIT_AS)-1024*numberAfter("/proc/self/status", "VmSize:", 0))
+	room = min(room, limitOn(unix.RLIMIT_DATA)-1024*numberAfter("/proc/self/status", "VmData:", 0))
 	groups, _ := os.ReadFile("/proc/self/cgroup")
 	for line := range strings.Lines(string(groups)) {
 		line = strings.TrimSpace(line)

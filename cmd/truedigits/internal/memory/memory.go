@@ -1,5 +1,5 @@
 // Package memory keeps the program within the memory that it may use. Check refuses work whose size is known
-// in advance, and Watch ends work that grows past the limit.
+// in advance, Watch ends work that grows past the limit, and Guard words the end of work that meets a hard limit.
 package memory
 
 import (

@@ -2,6 +2,7 @@
 package batch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -188,7 +189,7 @@ func (b batch) tidy() doc.Records {
 				Index: m.Index - 1, Value: number.Undefined, RelError: number.Undefined,
 				Digits: r.Digits, Trusted: r.Digits >= b.TrustDigits,
 			}
-			sheet.Add(wording.Route{Name: r.Name, Precision: r.Precision, Error: m.Error}, entry, own)
+			sheet.Add(wording.Route{Name: r.Name, Precision: r.Precision, Error: cmp.Or(m.Error, r.Error)}, entry, own)
 		}
 	}
 	return sheet.Records
