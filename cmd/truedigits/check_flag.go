@@ -70,9 +70,6 @@ func readingNotes(c *call) (notes []string) {
 }
 
 func isReadingFlag(f *flagSet, name string) bool {
-	if f.command == "svm" && slices.Contains([]string{"classes", "center", "standardize"}, name) {
-		return true
-	}
-	return name == "exact-input" || name == "weights" ||
+	return slices.Contains([]string{"exact-input", "weights", "classes"}, name) ||
 		slices.Contains(selectionFlags, name) || f.group(groupDetection).Lookup(name) != nil
 }

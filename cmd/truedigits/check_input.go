@@ -3,7 +3,6 @@ package main
 // Whether a certificate is about the numbers in a file.
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,9 +21,9 @@ import (
 type notedReading struct {
 	matfile.Options
 	classes []string
-	// rescaled says that the audit centred or standardised the points in float64.
-	rescaled bool
-	words    []string
+	// firstIsPositive says that the certificate's first label is +1.
+	firstIsPositive bool
+	words           []string
 }
 
 // readingOf takes from the notes only the flags that say how to read a file.
@@ -37,13 +36,13 @@ func readingOf(c *check.Certificate) (*notedReading, error) {
 		r.NoIntercept = c.Settings["intercept"] == ""
 	case "svm":
 		r.TargetKind = matfile.LabelTarget
+		labels, found := c.Matrices["input labels"]
+		r.firstIsPositive = found && labels.At(0, 0).Sign() > 0
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	r.AddFlags(flags)
 	flags.StringVar(&r.Weights, "weights", "", "")
 	flags.StringSliceVar(&r.classes, "classes", nil, "")
-	flags.BoolVar(&r.rescaled, "center", false, "")
-	flags.BoolVar(&r.rescaled, "standardize", false, "")
 	for _, note := range c.Notes {
 		word, isFlag := strings.CutPrefix(note, flagNote)
 		if !isFlag {
@@ -72,8 +71,6 @@ func compareInput(ctx context.Context, c *call, certificate *check.Certificate, 
 		return "", errors.New("this certificate is about AX = B; name both files, A and B")
 	case !twoFiles && len(paths) != 1:
 		return "", fmt.Errorf("this certificate has one input, and %d files follow it", len(paths))
-	case r.rescaled:
-		return "", errors.New("the points were centred or scaled in float64, so no file has them; check without INPUT")
 	}
 	inputs := map[string]fileMatrix{}
 	var accounts []string
@@ -90,7 +87,11 @@ func compareInput(ctx context.Context, c *call, certificate *check.Certificate, 
 		}
 		accounts = append(accounts, account+")")
 	}
-	if err := sameInputs(certificate, inputs, inputName(paths[0]), inputName(paths[len(paths)-1])); err != nil {
+	err = sameInputs(certificate, inputs, inputName(paths[0]), inputName(paths[len(paths)-1]))
+	if err != nil && certificate.Uncertified != nil {
+		return "", fmt.Errorf("%w; it leaves out %s", err, certificate.Uncertified[0])
+	}
+	if err != nil {
 		return "", err
 	}
 	if r.words != nil {
@@ -139,39 +140,42 @@ func (r *notedReading) collect(t *matfile.Table, inputs map[string]fileMatrix) (
 	labels := labelsOf(t.Target)
 	var kept []int
 	for i, label := range labels {
-		isLabel := func(class string) bool { return compareLabels(strings.TrimSpace(class), label) == 0 }
-		if r.classes == nil || slices.ContainsFunc(r.classes, isLabel) {
+		isLabel := func(class string) bool { return sameLabel(class, label) }
+		hasWeight := t.Weights == nil || t.Weights.Values[i] != 0
+		if hasWeight && (r.classes == nil || slices.ContainsFunc(r.classes, isLabel)) {
 			kept = append(kept, i)
 		}
 	}
 	for name, all := range inputs {
 		inputs[name] = fileMatrix{len(kept), all.cols, func(i, j int) *big.Rat { return all.at(kept[i], j) }}
 	}
-	if kept == nil {
+	isOther := func(i int) bool { return !sameLabel(labels[i], labels[kept[0]]) }
+	other := slices.IndexFunc(kept, isOther)
+	if other < 0 {
 		return ""
 	}
-	byLabel := func(i, k int) int { return compareLabels(labels[i], labels[k]) }
-	negative, positive := slices.MinFunc(kept, byLabel), slices.MaxFunc(kept, byLabel)
+	positive, negative := labels[kept[0]], labels[kept[other]]
+	if !r.firstIsPositive {
+		positive, negative = negative, positive
+	}
 	inputs["labels"] = fileMatrix{len(kept), 1, func(i, _ int) *big.Rat {
-		// A third class is 0, which no certificate has.
-		return big.NewRat(int64(byLabel(kept[i], negative)+byLabel(kept[i], positive)), 1)
+		switch label := labels[kept[i]]; {
+		case sameLabel(label, positive):
+			return big.NewRat(1, 1)
+		case sameLabel(label, negative):
+			return big.NewRat(-1, 1)
+		}
+		return new(big.Rat) // a third class
 	}}
-	return fmt.Sprintf("; %s is +1", labels[positive])
+	return fmt.Sprintf("; the class %s is +1", positive)
 }
 
-// compareLabels orders numbers by value and words by their bytes, with any word above any number.
-func compareLabels(a, b string) int {
+// sameLabel compares numbers by value, and words without the spaces around them.
+func sameLabel(a, b string) bool {
+	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
 	x, aErr := strconv.ParseFloat(a, 64)
 	y, bErr := strconv.ParseFloat(b, 64)
-	switch {
-	case aErr == nil && bErr == nil:
-		return cmp.Compare(x, y)
-	case aErr == nil:
-		return -1
-	case bErr == nil:
-		return 1
-	}
-	return strings.Compare(a, b)
+	return a == b || aErr == nil && bErr == nil && x == y
 }
 
 // sameInputs names the first difference. Only b can come from the last file.

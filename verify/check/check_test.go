@@ -2,11 +2,14 @@ package check_test
 
 import (
 	"errors"
+	"fmt"
 	"go/parser"
 	"go/scanner"
 	"go/token"
 	"io"
 	"io/fs"
+	"math"
+	"math/big"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -161,6 +164,29 @@ func records(text string) (list []string) {
 		}
 	}
 	return list
+}
+
+// With a class weight, a bound is the float64 nearest to the product only if the certificate says so.
+func TestBoundsAreRoundedAsFloat64Does(t *testing.T) {
+	for _, weight := range []*big.Rat{
+		big.NewRat(1, 3), big.NewRat(1, 10), big.NewRat(1<<53+1, 1<<54), big.NewRat(1<<53+3, 1<<54), big.NewRat(1<<54-1, 1<<55),
+		new(big.Rat).Mul(big.NewRat(5, 2), new(big.Rat).SetFloat64(math.SmallestNonzeroFloat64)),
+	} {
+		nearest, _ := weight.Float64()
+		bound := new(big.Rat).SetFloat64(nearest)
+		capped := []string{ // two equal points of either class
+			"set problem svm", "set kernel linear", "set cost 1", "input a 2 1 1\n0\n0", "input labels 2 1 1\n-1\n1",
+			"set negative-weight " + weight.String(), "set positive-weight " + weight.String(),
+			fmt.Sprintf("witness beta 1 2 %x\n-%x %[2]x", bound.Denom(), bound.Num()), "witness bias 1 1 1\n0",
+			claim("alpha", "0 1", "0 1"), claim("bias", "0 1"), claim("objective", "0 2"), claim("weights", "0 1"),
+		}
+		if err := verdict(sealed(append(capped, "set products binary64")...)); err != nil {
+			t.Errorf("%v: %v", weight, err)
+		}
+		if err := verdict(sealed(capped...)); !errors.Is(err, check.ErrRefused) {
+			t.Errorf("%v, not rounded: %v", weight, err)
+		}
+	}
 }
 
 func TestAChangedInputLacksItsHash(t *testing.T) {

@@ -12,6 +12,7 @@ package check
 // move by e. The conditions must then hold for every move of that size.
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 )
@@ -81,14 +82,31 @@ func (c *checker) bounds(y []*big.Rat) []*big.Rat {
 	if c.setting("cost") == "inf" {
 		return make([]*big.Rat, len(y))
 	}
-	costs, weights := map[int]*big.Rat{}, c.weights(len(y))
-	for sign, class := range map[int]string{-1: "negative-weight", 1: "positive-weight"} {
-		costs[sign] = number(c.setting("cost"))
-		if c.setting(class) != "" {
-			costs[sign] = mul(costs[sign], number(c.setting(class)))
+	cost, weights := number(c.setting("cost")), c.weights(len(y))
+	rounds := c.setting("products", "", "binary64") != ""
+	times := func(x, weight *big.Rat) *big.Rat {
+		if rounds && weight.Cmp(one) != 0 {
+			return nearestBinary64(mul(x, weight))
 		}
+		return mul(x, weight)
 	}
-	return list(len(y), func(i int) *big.Rat { return mul(costs[y[i].Sign()], weights.At(0, i)) })
+	ofClass := map[int]*big.Rat{
+		-1: times(cost, number(cmp.Or(c.setting("negative-weight"), "1"))),
+		+1: times(cost, number(cmp.Or(c.setting("positive-weight"), "1"))),
+	}
+	return list(len(y), func(i int) *big.Rat { return times(ofClass[y[i].Sign()], weights.At(0, i)) })
+}
+
+// nearestBinary64 rounds x ≥ 0 to 53 bits, or to a multiple of 2⁻¹⁰⁷⁴, with ties to even.
+func nearestBinary64(x *big.Rat) *big.Rat {
+	units := new(big.Int).Lsh(x.Num(), 1074)
+	shift := uint(max(new(big.Int).Quo(units, x.Denom()).BitLen()-53, 0))
+	step := new(big.Int).Lsh(x.Denom(), shift)
+	steps, rest := units.QuoRem(units, step, new(big.Int))
+	if side := rest.Lsh(rest, 1).Cmp(step); side > 0 || side == 0 && steps.Bit(0) == 1 {
+		steps.Add(steps, one.Num())
+	}
+	return ratio(steps.Lsh(steps, shift), power(big.NewInt(2), 1074))
 }
 
 func below(alpha, bound *big.Rat) bool { return bound == nil || !leq(bound, alpha) }

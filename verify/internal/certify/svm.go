@@ -18,11 +18,14 @@ type Optimum struct {
 	// Y holds the labels, ±1.
 	Y      []int
 	Kernel kernel.Kernel
-	// C is nil for the hard margin. A point's bound on α is C times the weight of
-	// its class, −1 first, and times its own weight. A weight that is nil is 1.
+	// Bounds has the bound on each α: C times the weight of its class, −1 first, and times its
+	// own weight. Rounded says that the products are rounded to float64. A weight that is
+	// nil is 1. For the hard margin, all are nil.
+	Bounds       []*big.Rat
 	C            *big.Rat
 	ClassWeights [2]*big.Rat
 	PointWeights []*big.Rat
+	Rounded      bool
 
 	// Weights is w, for the linear kernel.
 	Alpha, Bias, Objective, Weights Array
@@ -34,7 +37,6 @@ type Optimum struct {
 // partition is where the reference puts each α.
 type partition struct {
 	Optimum
-	bounds []*big.Rat
 	// capped has β where α is at its bound, and 0 elsewhere.
 	capped []*big.Rat
 	// free lists the points strictly between their bounds, with equal ones together.
@@ -111,6 +113,9 @@ func (o Optimum) pose(f *File) error {
 			f.set(name, o.ClassWeights[k])
 		}
 	}
+	if o.Rounded && (o.PointWeights != nil || o.ClassWeights != [2]*big.Rat{}) {
+		f.set("products", "binary64")
+	}
 	if o.PointWeights == nil {
 		return nil
 	}
@@ -121,33 +126,17 @@ func (o Optimum) pose(f *File) error {
 	return err
 }
 
-// bound is that on a point's α, or nil.
-func (o Optimum) bound(i int) *big.Rat {
-	if o.C == nil {
-		return nil
-	}
-	bound := new(big.Rat).Set(o.C)
-	if weight := o.ClassWeights[max(o.Y[i], 0)]; weight != nil {
-		bound.Mul(bound, weight)
-	}
-	if o.PointWeights != nil {
-		bound.Mul(bound, o.PointWeights[i])
-	}
-	return bound
-}
-
 func (o Optimum) partition() *partition {
 	p := &partition{Optimum: o, clearance: precision.Infinite()}
 	_, features := o.X.Numerators.Dims()
 	entry, _ := o.X.Numerators.Integers()
 	places := map[string]int{} // in free
 	for i, alpha := range o.Alpha.Truths {
-		bound, label := o.bound(i), big.NewRat(int64(o.Y[i]), 1)
-		p.bounds = append(p.bounds, bound)
+		label := big.NewRat(int64(o.Y[i]), 1)
 		p.capped = append(p.capped, new(big.Rat))
-		isCapped := bound != nil && alpha.Overlaps(precision.FromRat(bound, uint(2*o.Bits)))
+		isCapped := o.Bounds != nil && alpha.Overlaps(precision.FromRat(o.Bounds[i], uint(2*o.Bits)))
 		if isCapped {
-			p.capped[i].Mul(bound, label)
+			p.capped[i].Mul(o.Bounds[i], label)
 		}
 		if isCapped || alpha.Sign() == 0 {
 			p.clearance = p.clearance.Min(o.Decisions[i].Sub(precision.FromRat(label, 64), 64).MinAbs())
@@ -186,9 +175,6 @@ func (p *partition) solveBias(ctx context.Context, _ *File) (*model, error) {
 	for i, y := range p.Y {
 		if i%blockRows == 0 {
 			sums = times(ctx, p.kernelRows(ctx, p.X.Numerators.Rows(i, min(i+blockRows, len(p.Y)))), capped)
-		}
-		if p.bounds[i] != nil && p.bounds[i].Sign() == 0 {
-			continue
 		}
 		limit := new(big.Rat).Sub(big.NewRat(int64(y), 1), entryOf(sums, i%blockRows))
 		canRise := (y > 0) == (p.capped[i].Sign() == 0)
@@ -283,7 +269,7 @@ func (p *partition) share(beta []*big.Rat, points []int, sum *big.Rat) {
 	for _, i := range points {
 		beta[i].SetInt64(1)
 		if p.C != nil {
-			beta[i].Set(p.bounds[i])
+			beta[i].Set(p.Bounds[i])
 		}
 		total.Add(total, beta[i])
 	}
