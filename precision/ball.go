@@ -155,18 +155,21 @@ func (x Ball) MinAbs() Bound {
 }
 
 // Lower returns the lower end of x, rounded down; −Inf if the radius is infinite.
-func (x Ball) Lower(prec uint) *big.Float {
-	return addFloats(newFloat(prec).SetMode(big.ToNegativeInf), x.center(), x.rad.Big(), true).SetMode(big.ToNearestEven)
-}
+func (x Ball) Lower(prec uint) *big.Float { return x.end(prec, big.ToNegativeInf) }
 
 // Upper returns the upper end of x, rounded up; +Inf if the radius is infinite.
-func (x Ball) Upper(prec uint) *big.Float {
-	return addFloats(newFloat(prec).SetMode(big.ToPositiveInf), x.center(), x.rad.Big(), false).SetMode(big.ToNearestEven)
+func (x Ball) Upper(prec uint) *big.Float { return x.end(prec, big.ToPositiveInf) }
+
+// end returns the end of x that the mode rounds toward.
+func (x Ball) end(prec uint, mode big.RoundingMode) *big.Float {
+	end := addFloats(newFloat(prec).SetMode(mode), x.center(), x.rad.Big(), mode == big.ToNegativeInf)
+	return end.SetMode(big.ToNearestEven)
 }
 
 // Sign returns +1 or −1 if all of x has that sign, and 0 otherwise.
 func (x Ball) Sign() int {
-	if x.rad.IsZero() || x.rad.Less(Above(x.mid)) {
+	// The exponents mostly settle it, at less cost.
+	if x.rad.IsZero() || int64(x.rad.Exp()) < exponent(x.center()) || x.rad.Less(Above(x.mid)) {
 		return x.center().Sign()
 	}
 	return 0

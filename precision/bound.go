@@ -68,7 +68,8 @@ func magnitude(x *big.Float, dir direction) Bound {
 	}
 	t := scratchFloats.Get().(*big.Float)
 	defer scratchFloats.Put(t)
-	if t.SetMode(mode).Set(x).IsInf() {
+	t.SetMode(mode).Set(x)
+	if t.IsInf() {
 		return Infinite()
 	}
 	exp := t.MantExp(t)

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // log2Of10 converts decimal digits to bits.
@@ -37,8 +38,7 @@ func (x Ball) Decimal(digits int) (mid, rad string) {
 		justified := decade(Below(x.mid)) - decade(x.rad) + 2
 		digits = min(digits, max(justified, 1))
 	}
-	size := Ball{mid: x.Abs().mid}
-	significand, last, residual := nearestDecimal(size, digits)
+	significand, last, residual := nearestDecimal(Ball{mid: x.Abs().mid}, digits)
 	mid = scientific(significand.String(), last)
 	if x.mid.Sign() < 0 {
 		mid = "-" + mid
@@ -52,17 +52,63 @@ func decade(a Bound) int { return int(math.Floor(a.Log10())) }
 // nearestDecimal rounds an exact positive x to n·10^last, where n has the given
 // number of digits, and bounds the error.
 func nearestDecimal(x Ball, digits int) (n *big.Int, last int, residual Bound) {
-	prec := uint(float64(digits)*log2Of10) + x.mid.MinPrec() + 64
-	limit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(digits)), nil)
 	// Start a decade low, so that the first n that fits has all the digits.
-	for last = int(math.Floor(Below(x.mid).Log10()-1e-6)) - digits + 1; ; last++ {
-		units := timesPow10(x, -last, prec)
-		n, _ = units.Add(FromFloat64(0.5), prec).center().Int(nil)
-		if n.Cmp(limit) < 0 {
-			miss := units.Sub(FromInt(n, 0), 64)
-			return n, last, timesPow10(miss, last, 64).MaxAbs()
+	last = int(math.Floor(Below(x.mid).Log10()-logSlack)) - digits + 1
+	limit := powerOfTen(digits)
+	for ; ; last++ {
+		if n, residual = nearestMultiple(x, last, digits); n.Cmp(limit) < 0 {
+			return n, last, residual
 		}
 	}
+}
+
+// logSlack is far above the error of Log10.
+const logSlack = 1e-6
+
+// tabledPowers of ten cover the numbers that are printed most, and most often.
+const tabledPowers = 400
+
+var powersOfTen [tabledPowers]atomic.Pointer[big.Int]
+
+// powerOfTen returns 10^e, which the caller must not change.
+func powerOfTen(e int) *big.Int {
+	compute := func() *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(e)), nil) }
+	if e >= tabledPowers {
+		return compute()
+	}
+	return cached(&powersOfTen[e], compute)
+}
+
+// nearestMultiple rounds an exact positive x to n·10^last, where n has about the given
+// digits, and bounds the error. It works in integers if the power of ten is short, and
+// otherwise in balls, whose cost does not grow with the exponent.
+func nearestMultiple(x Ball, last, digits int) (n *big.Int, residual Bound) {
+	if last > 0 || last <= -tabledPowers {
+		prec := uint(float64(digits)*log2Of10) + x.mid.MinPrec() + 64
+		units := timesPow10(x, -last, prec)
+		n, _ = units.Add(FromFloat64(0.5), prec).center().Int(nil)
+		miss := units.Sub(FromInt(n, 0), 64)
+		return n, timesPow10(miss, last, 64).MaxAbs()
+	}
+	s := workspaces.Get().(*workspace)
+	defer workspaces.Put(s)
+	fraction := max(int(x.mid.MinPrec())-int(exponent(x.mid)), 1) // bits of x below the point
+	power := powerOfTen(-last)
+	units := s.product.Mul(s.load(x.mid, fraction), power)
+	n = new(big.Int).Rsh(units, uint(fraction-1))
+	n.Rsh(n.Add(n, powerOfTen(0)), 1)
+	miss := s.remainder.Sub(units, s.spare.Lsh(n, uint(fraction)))
+	return n, s.leadingBits(miss, up).Div(s.leadingBits(power, down)).Scale(-fraction)
+}
+
+// leadingBits returns |n| as a Bound.
+func (s *workspace) leadingBits(n *big.Int, dir direction) Bound {
+	dropped := max(n.BitLen()-53, 0)
+	leading := s.digit.Rsh(s.digit.Abs(n), uint(dropped)).Uint64()
+	if dir == up && n.TrailingZeroBits() < uint(dropped) {
+		leading++
+	}
+	return BoundOf(float64(leading)).Scale(dropped)
 }
 
 // timesPow10 returns x·10^e. It is exact if x is, and 5^|e| and the result fit
@@ -102,18 +148,34 @@ func (a Bound) String() string {
 	case a.IsInf():
 		return "inf"
 	}
-	x := Ball{mid: a.Big()}
-	for last := int(math.Floor(a.Log10()-1e-6)) - 1; ; last++ {
-		units := math.Ceil(timesPow10(x, -last, 128).MaxAbs().Float64())
-		if units > 100 {
-			continue
-		}
-		n := int(units)
-		for n%10 == 0 {
-			n, last = n/10, last+1
-		}
-		return scientific(strconv.Itoa(n), last)
+	n, last := a.twoDigits()
+	for n%10 == 0 {
+		n /= 10
+		last++
 	}
+	return scientific(strconv.Itoa(n), last)
+}
+
+// twoDigits returns the least n·10^last that is at least a, with n up to 100.
+func (a Bound) twoDigits() (n, last int) {
+	for last = int(math.Floor(a.Log10()-logSlack)) - 1; ; last++ {
+		if units := a.ceilingIn(last); units <= 100 {
+			return int(units), last
+		}
+	}
+}
+
+// ceilingIn returns a/10^last, which is below some thousands, rounded up to an integer.
+func (a Bound) ceilingIn(last int) float64 {
+	// In float64 the quotient is good to a few ulps, which mostly settles it.
+	const floatDecades, doubt = 280, 1e-9
+	if -floatDecades < last && last < floatDecades {
+		units := a.Float64() / math.Pow10(last)
+		if math.Abs(units-math.Round(units)) > doubt {
+			return math.Ceil(units)
+		}
+	}
+	return math.Ceil(timesPow10(Ball{mid: a.Big()}, -last, 128).MaxAbs().Float64())
 }
 
 // String returns x as "mid ± rad" with up to 30 digits, or as mid alone where

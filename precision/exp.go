@@ -41,7 +41,8 @@ func expPoint(x *big.Float, prec uint) Ball {
 	if x.Sign() == 0 {
 		return one
 	}
-	if exponent(x) > 23 {
+	const safeExponent = 23 // up to it, eˣ lies above the floor and within the range
+	if exponent(x) > safeExponent {
 		floor := expFloorBits + int(prec)
 		switch size := Below(x).Float64(); {
 		case x.Sign() < 0 && size > 0.7*float64(floor): // 0.7 > ln 2
@@ -129,12 +130,13 @@ func (s *workspace) expSeries(t *big.Int, n, w uint) *big.Int {
 	for i := range block {
 		powers = append(powers, s.mul(new(big.Int), powers[i], t, w))
 	}
-	sum, divisor, remainder := new(big.Int), new(big.Int), new(big.Int)
+	sum := new(big.Int)
+	var divisor, remainder big.Int
 	for k := n; k > 0; k-- {
 		if k%block == 0 {
 			s.mul(sum, sum, powers[block], w)
 		}
-		sum.QuoRem(sum, divisor.SetUint64(uint64(k)), remainder)
+		sum.QuoRem(sum, divisor.SetUint64(uint64(k)), &remainder)
 		sum.Add(sum, powers[(k-1)%block])
 	}
 	return sum
@@ -166,7 +168,8 @@ func Tanh(x Ball, prec uint) Ball {
 	work := prec + 4
 	if size := math.Abs(x.Float64()); size > 8 {
 		// With t = exp(−2|x|), tanh|x| = 1 − 2t/(1 + t), and t's low bits lie beyond prec.
-		few := uint(max(float64(work)-2.8*size, 16))
+		const bitsPerUnit = 2.8 // below 2/ln 2, the bits that t falls as |x| grows by 1
+		few := uint(max(float64(work)-bitsPerUnit*size, guardBits))
 		t := Exp(x.Abs().Scale(1).Neg(), few)
 		magnitude := one.Sub(t.Scale(1).Div(one.Add(t, few), few), prec)
 		if x.center().Sign() < 0 {

@@ -25,7 +25,8 @@ func addFloats(z, x, y *big.Float, subtract bool) *big.Float {
 // and a power of two just below those bits does as well.
 func standIn(x, other *big.Float, prec uint) *big.Float {
 	last := exponent(other) - int64(max(prec, other.Prec()))
-	if exponent(x) > last-256 || x.Sign() == 0 || other.Sign() == 0 || x.IsInf() || other.IsInf() {
+	const farBits = 256 // a nearer x costs little to add as it is
+	if exponent(x) > last-farBits || x.Sign() == 0 || other.Sign() == 0 || x.IsInf() || other.IsInf() {
 		return x
 	}
 	z := big.NewFloat(float64(x.Sign()))

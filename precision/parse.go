@@ -74,6 +74,17 @@ func parseError(text, problem string) error {
 	return fmt.Errorf("%q %s", text, problem)
 }
 
+// A notation has digits, a letter before the exponent, and so many steps of the exponent to a digit.
+type notation struct {
+	alphabet, marker string
+	expPerDigit      int64
+}
+
+var (
+	decimal     = notation{"0123456789", "e", 1}
+	hexadecimal = notation{"0123456789abcdef", "p", 4}
+)
+
 // scanNumeral reads one number, or says what is wrong with it.
 func scanNumeral(s string, expLimit int64) (n numeral, problem string) {
 	const malformed = "is not a finite number (write it like -1.25e-3)"
@@ -82,14 +93,15 @@ func scanNumeral(s string, expLimit int64) (n numeral, problem string) {
 	if !negative {
 		s = strings.TrimPrefix(s, "+")
 	}
-	base, alphabet, marker, expPerDigit := 10, "0123456789", "e", int64(1)
-	if s, n.hex = strings.CutPrefix(s, "0x"); n.hex {
-		base, alphabet, marker, expPerDigit = 16, "0123456789abcdef", "p", 4
+	s, n.hex = strings.CutPrefix(s, "0x")
+	notation := decimal
+	if n.hex {
+		notation = hexadecimal
 	}
-	significand, expText, hasExp := strings.Cut(s, marker)
+	significand, expText, hasExp := strings.Cut(s, notation.marker)
 	whole, fraction, _ := strings.Cut(significand, ".")
 	digits := whole + fraction
-	if digits == "" || strings.Trim(digits, alphabet) != "" {
+	if digits == "" || strings.Trim(digits, notation.alphabet) != "" {
 		return n, malformed
 	}
 	var exp int64
@@ -100,14 +112,14 @@ func scanNumeral(s string, expLimit int64) (n numeral, problem string) {
 			return n, malformed
 		}
 	}
-	if limit := min(expLimit*expPerDigit, maxExp); exp < -limit || exp > limit {
+	if limit := min(expLimit*notation.expPerDigit, maxExp); exp < -limit || exp > limit {
 		return n, fmt.Sprintf("has an exponent beyond ±%d", limit)
 	}
-	n.digits, _ = new(big.Int).SetString(digits, base)
+	n.digits, _ = new(big.Int).SetString(digits, len(notation.alphabet))
 	if negative {
 		n.digits.Neg(n.digits)
 	}
-	n.exp = int(exp - expPerDigit*int64(len(fraction)))
+	n.exp = int(exp - notation.expPerDigit*int64(len(fraction)))
 	return n, ""
 }
 
@@ -128,6 +140,7 @@ func (n numeral) ball() Ball {
 		return FromInt(n.digits, n.exp)
 	}
 	// Three bits a unit of exponent hold 5^exp, which keeps moderate integers exact.
-	prec := uint(n.digits.BitLen() + 64 + 3*min(max(n.exp, 0), 400))
+	const moderateExp = 400
+	prec := uint(n.digits.BitLen() + 64 + 3*min(max(n.exp, 0), moderateExp))
 	return timesPow10(FromInt(n.digits, 0), n.exp, prec)
 }

@@ -29,7 +29,7 @@ func TestPick(t *testing.T) {
 }
 
 func TestVerdict(t *testing.T) {
-	other := measurement{wall: 4}
+	other := measurement{wall: 4, cpu: 5}
 	for _, c := range []struct {
 		target target
 		ours   measurement
@@ -39,6 +39,8 @@ func TestVerdict(t *testing.T) {
 		{target{faster: 2}, measurement{wall: 2.1}, "**missed**: time"},
 		{target{slower: 3}, measurement{wall: 12}, "met"},
 		{target{slower: 3, bytes: 5}, measurement{wall: 13, bytes: 5}, "**missed**: time, memory"},
+		{target{cpuTimes: 2, belowCap: true}, measurement{wall: 99, cpu: 10, unresolved: 1}, "met"},
+		{target{cpuTimes: 2}, measurement{wall: 1, cpu: 11}, "**missed**: time"},
 		{target{seconds: 1}, measurement{wall: 1}, "**missed**: time"},
 		{target{seconds: 1}, measurement{wall: 0.5, unresolved: 1}, "**missed**: digits"},
 		{target{bytes: 5}, measurement{wall: 1}, "memory not measured"},

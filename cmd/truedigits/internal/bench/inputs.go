@@ -30,6 +30,12 @@ func (in input) recipe() (source input, flags []string, change func(*mat.Dense) 
 		return input{"spectrum", m, n}, []string{"--decades", "30"}, nil
 	case "graded-columns":
 		return input{"relu", m, n}, nil, gradeColumns
+	case "no-data-mark":
+		return input{"gaussian", m, n}, nil, markOneCell
+	case "vandermonde":
+		return input{"gaussian", m, n}, nil, vandermonde
+	case "scaled-columns":
+		return input{"gaussian", m, n}, nil, scaleColumns
 	case "half-rank":
 		return input{"gaussian", m, n}, nil, halveRank
 	case "train":

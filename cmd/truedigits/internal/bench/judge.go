@@ -12,10 +12,13 @@ import (
 
 // A target holds limits on a row. Those that are 0 do not apply.
 type target struct {
-	faster  float64 // at least this many times as fast as the other job, in wall time
-	slower  float64 // at most this many times its wall time
-	seconds float64
-	bytes   float64
+	faster   float64 // at least this many times as fast as the other job, in wall time
+	slower   float64 // at most this many times its wall time
+	cpuTimes float64 // at most this many times its CPU time
+	seconds  float64
+	bytes    float64
+	// belowCap says that some values lie below the precision cap, and need only be bounded.
+	belowCap bool
 }
 
 func (t target) String() string {
@@ -27,6 +30,7 @@ func (t target) String() string {
 	}
 	add(t.faster, fmt.Sprintf("≥ %g× as fast", t.faster))
 	add(t.slower, fmt.Sprintf("≤ %g× the time", t.slower))
+	add(t.cpuTimes, fmt.Sprintf("≤ %g× the CPU time", t.cpuTimes))
 	add(t.seconds, fmt.Sprintf("< %g s", t.seconds))
 	add(t.bytes, "< "+megabytes(t.bytes))
 	return strings.Join(parts, ", ")
@@ -34,6 +38,9 @@ func (t target) String() string {
 
 // ratio is stated the way that the target is.
 func (t target) ratio(ours, other measurement) string {
+	if t.cpuTimes > 0 {
+		return threeDigits(ours.cpu/other.cpu) + "× the CPU time"
+	}
 	if t.slower > 0 {
 		return threeDigits(ours.wall/other.wall) + "× the time"
 	}
@@ -45,13 +52,14 @@ func (t target) verdict(ours, other measurement) string {
 	var missed []string
 	if t.faster > 0 && other.wall < t.faster*ours.wall ||
 		t.slower > 0 && ours.wall > t.slower*other.wall ||
+		t.cpuTimes > 0 && ours.cpu > t.cpuTimes*other.cpu ||
 		t.seconds > 0 && ours.wall >= t.seconds {
 		missed = append(missed, "time")
 	}
 	if t.bytes > 0 && ours.bytes >= t.bytes {
 		missed = append(missed, "memory")
 	}
-	if ours.unresolved > 0 {
+	if ours.unresolved > 0 && !t.belowCap {
 		missed = append(missed, "digits")
 	}
 	switch {

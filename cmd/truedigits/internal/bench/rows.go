@@ -36,7 +36,22 @@ type sizing func(n int) int
 func fullSize(n int) int  { return n }
 func smallSize(n int) int { return 2 * int(math.Sqrt(float64(n))/2+1) }
 
-func allRows(size sizing) []row {
+// rowSets lists the rows, in sets that each have a file of their own.
+var rowSets = []func(sizing) []row{
+	referenceRows,
+	cliffRows,
+	certificateRows,
+}
+
+func allRows(size sizing) (rows []row) {
+	for _, set := range rowSets {
+		rows = append(rows, set(size)...)
+	}
+	return rows
+}
+
+// referenceRows time the full reference against its peers, and on harder inputs.
+func referenceRows(size sizing) []row {
 	relu := func(n int) input { return input{"relu", size(n), size(n)} }
 	square := func(kind string) input { return input{kind, size(500), size(500)} }
 	base := svd(relu(500), 30)
@@ -44,8 +59,8 @@ func allRows(size sizing) []row {
 	halfRank.rank = size(500) / 2
 	tall := input{"gaussian", size(100_000), size(100)}
 	product := fmt.Sprintf("%d×%[1]d product, 256 bits, one core", size(500))
-	return append([]row{
-		{"500-qd", base, &job{label: "Eigen + QD", program: eigenQD, args: []any{relu(500)}}, target{faster: 2, bytes: 400e6}},
+	return []row{
+		{"500-qd", base, &job{label: "Eigen + QD", program: eigenQD, args: []any{relu(500)}}, target{faster: 3, bytes: 400e6}},
 		{"500-mpfr", base, inBits("Eigen + MPFR", eigenMPFR, 128, relu(500)), target{faster: 50, bytes: 400e6}},
 		{"500-gonum", base, gonum("svd", relu(500)), target{slower: 8, bytes: 600e6}},
 		{"200", svd(relu(200), 100), inBits("Eigen + MPFR", eigenMPFR, 384, relu(200)), target{faster: 40}},
@@ -64,7 +79,7 @@ func allRows(size sizing) []row {
 		{"pca", audit("pca", tall), gonum("pca", tall), target{slower: 10, bytes: 2e9}},
 		{"flow", flow(size(500), size(2000), size(100)), &base, target{slower: 2, bytes: 1e9}},
 		{"svm", audit("svm", input{"two-classes", size(2000), 10}, "--kernel", "rbf", "--C", "1"), nil, target{seconds: 60, bytes: 2e9}},
-	}, certificateRows(size)...)
+	}
 }
 
 func audit(command string, in input, flags ...string) job {
