@@ -39,5 +39,7 @@ func Audits() []AuditInfo {
 		flowInfo,
 		svmInfo,
 		productInfo,
+		gpInfo,
+		kernelFlowInfo,
 	}
 }

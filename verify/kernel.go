@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/truedigits/truedigits/verify/internal/input"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 )
@@ -98,4 +100,22 @@ func (k Kernel) resolve(features int, exactInput bool, defaultCoef0 int) (kernel
 func nearestNumber(x *big.Rat) Number {
 	f, _ := x.Float64()
 	return Number(f)
+}
+
+// sample checks the points of a kernel regression. test may be nil.
+func (k Kernel) sample(x, test mat.Matrix, amplitude *big.Rat) (data input.Matrix, s kernel.Sample, info *KernelInfo, err error) {
+	if data, err = realMatrix(x); err != nil {
+		return data, s, nil, err
+	}
+	var points input.Matrix
+	if test != nil {
+		if points, err = realMatrix(test); err != nil {
+			return data, s, nil, fmt.Errorf("the test set: %w", err)
+		}
+	}
+	resolved, info, err := k.on(data, 1)
+	if err == nil {
+		s, err = kernel.NewSample(resolved, amplitude, data, points)
+	}
+	return data, s, info, err
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,45 +15,51 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/soak"
 )
 
+func ratsOf(values []float64) []*big.Rat {
+	list := make([]*big.Rat, len(values))
+	for k, x := range values {
+		list[k] = new(big.Rat).SetFloat64(x)
+	}
+	return list
+}
+
+func ratDot(x, y []*big.Rat) *big.Rat {
+	sum := new(big.Rat)
+	for k := range x {
+		sum.Add(sum, new(big.Rat).Mul(x[k], y[k]))
+	}
+	return sum
+}
+
+// ratCentered subtracts the mean.
+func ratCentered(values []float64) []*big.Rat {
+	list := ratsOf(values)
+	mean := ratDot(list, slices.Repeat([]*big.Rat{big.NewRat(1, int64(len(list)))}, len(list)))
+	for _, x := range list {
+		x.Sub(x, mean)
+	}
+	return list
+}
+
 // ratProduct is entry (i, j) of a form in rationals, squared for "corr" and "distances".
 func ratProduct(form string, a, b *mat.Dense, i, j int) *big.Rat {
-	rats := func(v []float64, centre bool) []*big.Rat {
-		list, mean := make([]*big.Rat, len(v)), new(big.Rat)
-		for k, x := range v {
-			list[k] = new(big.Rat).SetFloat64(x)
-			mean.Add(mean, new(big.Rat).Quo(list[k], big.NewRat(int64(len(v)), 1)))
-		}
-		for k := range list {
-			if centre {
-				list[k].Sub(list[k], mean)
-			}
-		}
-		return list
-	}
-	dot := func(x, y []*big.Rat) *big.Rat {
-		sum := new(big.Rat)
-		for k := range x {
-			sum.Add(sum, new(big.Rat).Mul(x[k], y[k]))
-		}
-		return sum
-	}
 	switch form {
 	case "product":
-		return dot(rats(mat.Row(nil, i, a), false), rats(mat.Col(nil, j, b), false))
+		return ratDot(ratsOf(mat.Row(nil, i, a)), ratsOf(mat.Col(nil, j, b)))
 	case "distances":
-		x := rats(mat.Row(nil, i, a), false)
-		for k, y := range rats(mat.Row(nil, j, b), false) {
+		x := ratsOf(mat.Row(nil, i, a))
+		for k, y := range ratsOf(mat.Row(nil, j, b)) {
 			x[k].Sub(x[k], y)
 		}
-		return dot(x, x)
+		return ratDot(x, x)
 	}
-	x, y := rats(mat.Col(nil, i, a), true), rats(mat.Col(nil, j, b), true)
-	sum := dot(x, y)
+	x, y := ratCentered(mat.Col(nil, i, a)), ratCentered(mat.Col(nil, j, b))
+	sum := ratDot(x, y)
 	if form == "cov" {
 		return sum.Quo(sum, big.NewRat(int64(len(x)-1), 1))
 	}
 	signed := new(big.Rat).Mul(sum, new(big.Rat).Abs(sum))
-	return signed.Quo(signed, new(big.Rat).Mul(dot(x, x), dot(y, y)))
+	return signed.Quo(signed, new(big.Rat).Mul(ratDot(x, x), ratDot(y, y)))
 }
 
 func ratEnds(t *testing.T, e verify.Enclosure) (low, high *big.Rat) {

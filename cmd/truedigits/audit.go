@@ -24,6 +24,8 @@ import (
 type auditSetup struct {
 	// target says whether FILE has a column of labels or right-hand sides.
 	target matfile.TargetKind
+	// manyTargets lets --target name several.
+	manyTargets bool
 	// takesTest adds --test FILE.
 	takesTest bool
 	// takesSecond allows a second FILE, and takesComplex complex input and results.

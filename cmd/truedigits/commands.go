@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -21,6 +22,8 @@ func commands() []command {
 		flowCommand(),
 		svmCommand(),
 		productCommand(),
+		gpCommand(),
+		kernelFlowCommand(),
 		studyCommand(),
 		genCommand(),
 		reportCommand(),
@@ -57,6 +60,10 @@ func dispatch(ctx context.Context, c *call) error {
 	switch name {
 	case "-h", "-help", "--help":
 		name = "help"
+	case "flow":
+		if slices.ContainsFunc(c.words, func(word string) bool { return word == "--kernel" || strings.HasPrefix(word, "--kernel=") }) {
+			name = kernelFlowName
+		}
 	case "-V", "-version", "--version", "version":
 		return c.print(ctx, fmt.Sprintf("%s %s %s\n", program, printable(programVersion()), platform()))
 	}

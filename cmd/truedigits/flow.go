@@ -173,12 +173,6 @@ func ownPath(own *ownResult, length int) (*verify.FlowResult, error) {
 	return result, err
 }
 
-// targets returns the target of a table as one column.
-func (a *audit) targets(table *matfile.Table) verify.Data {
-	t := table.Target
-	return verify.Data{Dense: mat.NewDense(len(t.Values), 1, t.Values), Exact: t.Exact, UseExact: a.reading.Exact}
-}
-
 // regressionMemory estimates the peak bytes of flow and lstsq. Features that are
 // not held whole take a bounded amount.
 func regressionMemory(rows, cols, digits int, held bool) float64 {

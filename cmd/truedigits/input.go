@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/big"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
 	"github.com/truedigits/truedigits/verify"
@@ -37,6 +39,7 @@ func (a *audit) defineInput(f *flagSet, setup auditSetup) {
 		flags.Var(valueOf(&a.matrix, positiveCount), "matrix", "audit only matrix `N`, from 1, of a 3-D array (default: each of them)")
 	}
 	a.reading.TargetKind = setup.target
+	a.reading.ManyTargets = setup.manyTargets
 	reading := pflag.NewFlagSet("", pflag.ContinueOnError)
 	reading.SortFlags = false
 	a.reading.AddFlags(reading)
@@ -202,6 +205,36 @@ func (a *audit) data(table *matfile.Table) verify.Data {
 		Dense: table.Values, Imag: table.Imag, Columns: table.Names, Exact: table.Exact, UseExact: a.reading.Exact,
 		Precision: storedPrecision(table.DType),
 	}
+}
+
+// targets returns the targets of a table, a column each.
+func (a *audit) targets(table *matfile.Table) verify.Data {
+	targets := table.Targets
+	if targets == nil {
+		targets = []*matfile.Target{table.Target}
+	}
+	rows, cols := len(table.Target.Values), len(targets)
+	d := verify.Data{Dense: mat.NewDense(rows, cols, nil), UseExact: a.reading.Exact}
+	if slices.ContainsFunc(targets, func(t *matfile.Target) bool { return t.Imag != nil }) {
+		d.Imag = mat.NewDense(rows, cols, nil)
+	}
+	if slices.ContainsFunc(targets, func(t *matfile.Target) bool { return t.Exact != nil }) {
+		d.Exact = make([]*big.Rat, rows*cols)
+	}
+	for j, t := range targets {
+		d.Columns = append(d.Columns, t.Name)
+		d.SetCol(j, t.Values)
+		if t.Imag != nil {
+			d.Imag.SetCol(j, t.Imag)
+		}
+		for i := 0; d.Exact != nil && i < rows; i++ {
+			d.Exact[i*cols+j] = new(big.Rat).SetFloat64(t.Values[i])
+			if t.Exact != nil {
+				d.Exact[i*cols+j] = t.Exact[i]
+			}
+		}
+	}
+	return d
 }
 
 func inputName(path string) string {

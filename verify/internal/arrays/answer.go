@@ -32,6 +32,9 @@ type (
 // Layout is the shape of each array that an answer may have.
 type Layout map[string][]int
 
+// Real returns x as an array of an answer.
+func Real(x *mat.Dense) input.Matrix { return input.Matrix{Dense: x} }
+
 // Scalar returns x as an array of an answer.
 func Scalar(x float64) input.Matrix { return input.Matrix{Dense: mat.NewDense(1, 1, []float64{x})} }
 

@@ -89,3 +89,16 @@ func dyadic128(hi, lo uint64, shift uint) *big.Rat {
 	r.Denom().Lsh(r.Denom(), shift-twos)
 	return r
 }
+
+// Waves returns n standard normal frequencies in d dimensions, a row each, and their
+// phases, uniform on [0, 2π). A larger n extends the same lists.
+func Waves(s *Stream, n, d int) (frequencies *mat.Dense, phases []float64) {
+	frequencies = mat.NewDense(n, d, nil)
+	for i := range n {
+		for j := range d {
+			frequencies.Set(i, j, s.Normal())
+		}
+		phases = append(phases, 2*math.Pi*s.Uniform())
+	}
+	return frequencies, phases
+}

@@ -73,6 +73,8 @@ func (c comparison) causes() []doc.Note {
 		switch {
 		case r.Error != "":
 			note.Text = "No answer: " + r.Error + "."
+		case r.Cause == verify.LossTolerance:
+			note.Text, note.Tone = "It only approaches the answer, so its error is not rounding.", doc.Doubtful
 		case r.BackwardError > r.StableLimit:
 			note.Text = "Not stable here: " + cmp.Or(lossWords[r.Cause], "it errs more than rounding the input would") + "."
 		case r.Digits < c.TrustDigits && r.BackwardError.Defined():
