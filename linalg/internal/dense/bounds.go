@@ -3,6 +3,8 @@ package dense
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
@@ -43,21 +45,7 @@ func Gamma(products, terms int) float64 {
 }
 
 // Dot returns x·y, which errs by at most Up(len(x)·Roundoff·‖x‖·‖y‖).
-func Dot(x, y []float64) float64 {
-	var s0, s1, s2, s3 float64
-	y = y[:len(x)]
-	for len(x) >= 4 && len(y) >= 4 {
-		s0 += x[0] * y[0]
-		s1 += x[1] * y[1]
-		s2 += x[2] * y[2]
-		s3 += x[3] * y[3]
-		x, y = x[4:], y[4:]
-	}
-	for k, v := range x {
-		s0 += v * y[k]
-	}
-	return (s0 + s1) + (s2 + s3)
-}
+func Dot(x, y []float64) float64 { return floats.Dot(x, y[:len(x)]) }
 
 // Norm bounds ‖x‖₂ from above. It is +Inf if a square overflows.
 func Norm(x []float64) float64 { return Up(math.Sqrt(Dot(x, x))) }
@@ -93,4 +81,14 @@ func (m Matrix) Frobenius() float64 {
 		m = m.T()
 	}
 	return Norm(m.RowNorms())
+}
+
+// DistanceFromIdentity bounds ‖m − I‖_F from above, for a square m that is stored by rows.
+func (m Matrix) DistanceFromIdentity() float64 {
+	norms := make([]float64, m.Rows)
+	parallel.Each(m.Rows, m.Cols, func(i int) {
+		row := m.Row(i)
+		norms[i] = Norm([]float64{Norm(row[:i]), row[i] - 1, Norm(row[i+1:])})
+	})
+	return Norm(norms)
 }

@@ -92,13 +92,25 @@ func solveLeaf(x, t Matrix) {
 	})
 }
 
+// triangleBand rows of a triangle are taken at a time, as far as their diagonal.
+const triangleBand = 4 * blockUnit
+
+// MulLower returns a·b for two matrices whose upper triangles are zero.
+func MulLower(ctx context.Context, a, b Matrix) Matrix {
+	c := New(a.Rows, a.Rows)
+	for from := 0; from < a.Rows; from += triangleBand {
+		to := min(from+triangleBand, a.Rows)
+		AddMul(ctx, c.RowRange(from, to).ColRange(0, to), a.RowRange(from, to).ColRange(0, to), b.RowRange(0, to).ColRange(0, to))
+	}
+	return c
+}
+
 // InvertLower returns an approximate inverse of the lower triangle of l. Its upper
 // triangle is exactly zero.
 func InvertLower(ctx context.Context, l Matrix) Matrix {
 	inverse := Identity(l.Rows)
-	const band = 4 * blockUnit // rows, which end at the diagonal
-	for from := 0; from < l.Rows; from += band {
-		to := min(from+band, l.Rows)
+	for from := 0; from < l.Rows; from += triangleBand {
+		to := min(from+triangleBand, l.Rows)
 		Solve(ctx, inverse.RowRange(from, to).ColRange(0, to), l.RowRange(0, to).ColRange(0, to))
 	}
 	return inverse

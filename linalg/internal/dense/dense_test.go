@@ -40,7 +40,7 @@ func TestProductOfIntegersIsExactInEveryShape(t *testing.T) {
 	onEveryKernel(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		entry := func() float64 { return float64(rng.IntN(2001) - 1000) }
-		shapes := [][3]int{{0, 3, 2}, {2, 0, 3}, {1, 1, 1}, {12, 7, 16}, {13, 258, 17}, {50, 515, 201}, {1100, 3, 5}, {3, 6, 1100}}
+		shapes := [][3]int{{0, 3, 2}, {2, 0, 3}, {1, 1, 1}, {2, 300, 70}, {12, 7, 16}, {13, 258, 17}, {50, 515, 201}, {1100, 3, 5}, {3, 6, 1100}}
 		for _, shape := range shapes {
 			for layout := range 4 {
 				a := padded(shape[0], shape[1], layout&1 != 0, entry)
@@ -89,7 +89,7 @@ func TestGammaHoldsWhereEveryRoundingGoesOneWay(t *testing.T) {
 	onEveryKernel(t, func(t *testing.T) {
 		const term = Roundoff * (1 + 0x1p-20)
 		for _, terms := range []int{2, 200, runTerms, 5000} {
-			a := FromSlice(1, terms, slices.Repeat([]float64{term}, terms))
+			a := FromSlice(fewRows+1, terms, slices.Repeat([]float64{term}, (fewRows+1)*terms))
 			a.Row(0)[0] = 1
 			ones := FromSlice(terms, 1, slices.Repeat([]float64{1}, terms))
 			err := math.Abs(Mul(t.Context(), a, ones).At(0, 0) - 1 - float64(terms-1)*term)

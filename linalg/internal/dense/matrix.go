@@ -141,8 +141,16 @@ func (m Matrix) Copy(a Matrix) {
 	})
 }
 
-// Pick returns a copy of the listed rows of a matrix that is stored by rows.
+// Pick returns the listed rows of a matrix that is stored by rows: a view if they
+// follow each other, and otherwise a copy.
 func (m Matrix) Pick(rows []int) Matrix {
+	consecutive := len(rows) > 0
+	for k, i := range rows {
+		consecutive = consecutive && i == rows[0]+k
+	}
+	if consecutive {
+		return m.RowRange(rows[0], rows[0]+len(rows))
+	}
 	z := New(len(rows), m.Cols)
 	parallel.Each(z.Rows, z.Cols, func(i int) { copy(z.Row(i), m.Row(rows[i])) })
 	return z

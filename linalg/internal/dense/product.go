@@ -10,6 +10,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/truedigits/truedigits/linalg/internal/tile"
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
@@ -20,6 +22,8 @@ const (
 	runTerms = 256
 	// bandCols columns of the right operand stay in the second cache.
 	bandCols = 192
+	// A result of fewRows is formed without packing.
+	fewRows = 2
 	// A core's block has sides that are multiples of blockUnit, as every tile's
 	// divide it, and at most largestBlock.
 	blockUnit    = 48
@@ -68,7 +72,7 @@ func (p product) run(ctx context.Context) {
 	height, width := p.blockShape()
 	across := pieces(p.c.Cols, width)
 	const productsPerNanosecond = 16
-	cost := height * width * p.a.Cols / productsPerNanosecond
+	cost := max(height, blockUnit/2) * width * p.a.Cols / productsPerNanosecond
 	parallel.Each(pieces(p.c.Rows, height)*across, cost, func(task int) {
 		row, col := task/across*height, task%across*width
 		b := block{row, min(row+height, p.c.Rows), col, min(col+width, p.c.Cols)}
@@ -126,6 +130,10 @@ func aligned(n int) []float64 {
 func (p product) addBlock(ctx context.Context, b block) {
 	store := packings.Get().(*packing)
 	defer packings.Put(store)
+	if p.c.Rows <= fewRows {
+		p.addRows(store.a, b)
+		return
+	}
 	rows, cols := tile.AddShape()
 	for k := 0; k < p.a.Cols && ctx.Err() == nil; k += runTerms {
 		end := min(k+runTerms, p.a.Cols)
@@ -139,6 +147,35 @@ func (p product) addBlock(ctx context.Context, b block) {
 			band := block{b.top, b.bottom, left, min(left+bandCols, b.right)}
 			pack(store.b, p.b.T().RowRange(band.left, band.right).ColRange(k, end), cols)
 			p.addBand(store, band, end-k)
+		}
+	}
+}
+
+// addRows adds a block of so few rows that packing would cost more than it saves.
+func (p product) addRows(store []float64, b block) {
+	sign := 1.0
+	if p.negate {
+		sign = -1
+	}
+	factors, sums := store[:runTerms], store[runTerms:][:b.right-b.left]
+	for k := 0; k < p.a.Cols; k += runTerms {
+		right := p.b.RowRange(k, min(k+runTerms, p.a.Cols)).ColRange(b.left, b.right)
+		factors = factors[:right.Rows]
+		for i := b.top; i < b.bottom; i++ {
+			for l := range factors {
+				factors[l] = sign * p.a.At(i, k+l)
+			}
+			clear(sums)
+			if right.transposed {
+				for j := range sums {
+					sums[j] = floats.Dot(factors, right.data[j*right.stride:][:len(factors)])
+				}
+			} else {
+				for l, factor := range factors {
+					floats.AddScaled(sums, factor, right.Row(l))
+				}
+			}
+			floats.Add(p.c.Row(i)[b.left:b.right], sums)
 		}
 	}
 }
