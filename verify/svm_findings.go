@@ -3,27 +3,54 @@ package verify
 import "context"
 
 // SVMFindings holds the findings of the audit svm. Points are numbered from 0, in
-// the order of the rows that were kept.
+// the order of the rows that were kept and have weight.
 type SVMFindings struct {
 	Header
 	Kernel KernelInfo `json:"kernel"`
 	// C bounds α. It is null for the hard margin.
 	C Number `json:"c"`
+	// ClassWeights multiplies it for each of Classes, and Weighted says that each point's
+	// own weight does too.
+	ClassWeights []Number `json:"class_weights,omitempty"`
+	Weighted     bool     `json:"weighted,omitempty"`
 	// Tolerance is the KKT violation at which the SMO routes stop.
 	Tolerance Number `json:"tolerance"`
-	// Classes names the class −1 and the class +1, and Labels has each point's ±1.
+	// Classes names the class −1 and the class +1, and Labels has each point's ±1. With
+	// more than two classes they rise, and Labels has each point's place among them, from 0.
 	Classes []string `json:"classes"`
 	Labels  []int    `json:"labels"`
-	// Centered and Standardized say what was done to the features.
-	Centered     bool `json:"centered"`
-	Standardized bool `json:"standardized"`
+	// Rows has each point's row, from 0, if some rows have the weight 0.
+	Rows []int `json:"rows,omitempty"`
+	// Scaling says what was done to the features. Centered says that it took off their
+	// means, and Standardized that it divided by their deviations too.
+	Scaling      Scaling `json:"scaling,omitempty"`
+	Centered     bool    `json:"centered"`
+	Standardized bool    `json:"standardized"`
 	// TestRows counts the points of the test set.
 	TestRows int `json:"test_rows"`
 
+	// With more than two classes, Reference and each route's Answer sum up the Pairs:
+	// the objective is their sum, counts of α are totals, each error is the worst, and
+	// predictions are by vote. They have no α, w or bias.
 	Reference SVMReference `json:"reference"`
 	Routes    []SVMRoute   `json:"routes"`
+	Pairs     []SVMPair    `json:"pairs,omitempty"`
 	// Remedies are changes that were run on this input because SMO lost digits.
 	Remedies []SVMRemedy `json:"remedies,omitempty"`
+}
+
+// SVMPair is the problem of two classes, among more. Its points are numbered from 0 in
+// the order of Points.
+type SVMPair struct {
+	// Classes names the class −1 and the class +1. Points lists theirs, and Labels has their ±1.
+	Classes []string `json:"classes"`
+	Points  []int    `json:"points"`
+	Labels  []int    `json:"labels"`
+	// C is null for the hard margin.
+	C         Number       `json:"c"`
+	Reference SVMReference `json:"reference"`
+	// Routes has those that gave an answer, with only their names, precisions and answers.
+	Routes []SVMRoute `json:"routes"`
 }
 
 // Uniqueness is what was proved about a value being the only optimal one.
@@ -45,7 +72,7 @@ type SVMReference struct {
 	// of BiasRange, whose two entries are the least and the greatest optimal one.
 	Bias      Enclosure   `json:"bias,omitzero"`
 	BiasRange []Enclosure `json:"bias_range,omitempty"`
-	// Alpha has an entry for each point. Copies of a point get equal shares.
+	// Alpha has an entry for each point. Copies of a point share as their bounds do.
 	Alpha []Enclosure `json:"alpha,omitempty"`
 	// Weights is w, for the linear kernel.
 	Weights []Enclosure `json:"weights,omitempty"`
@@ -111,14 +138,15 @@ type SVMAnswer struct {
 	Digits Number   `json:"digits"`
 	Alpha  []Number `json:"alpha"`
 	// AlphaErrors has each α's relative error, with the copies of a point summed. An
-	// α that is or may be zero is judged against the largest. Absent if the sums
-	// are not proved unique.
+	// α that is zero is judged against the largest, and one that may be zero has null.
+	// Absent if the sums are not proved unique.
 	AlphaErrors []Number `json:"alpha_errors,omitempty"`
 	Bias        Number   `json:"bias"`
 	// BiasError is the distance to the nearest optimal bias, relative to that, or
-	// to 1 if that is or may be zero.
+	// to 1 if that is zero. It is null if that may be zero.
 	BiasError Number `json:"bias_error"`
-	// WeightError is ‖ŵ − w‖/‖w‖ in feature space; ‖ŵ − w‖·max‖φ(x)‖ if w is or may be zero.
+	// WeightError is ‖ŵ − w‖/‖w‖ in feature space; ‖ŵ‖·max‖φ(x)‖ if w is zero, and null
+	// if it may be.
 	WeightError Number `json:"weight_error"`
 	// DecisionError is the largest |f̂ − f|/max(|f|, 1) on the training set.
 	DecisionError Number `json:"decision_error"`
@@ -127,6 +155,10 @@ type SVMAnswer struct {
 	ObjectiveError Number `json:"objective_error"`
 	// KKTViolation is the most by which y·f̂ − 1 has the wrong sign for its α.
 	KKTViolation Number `json:"kkt_violation"`
+	// ConditionError is the largest relative change that a point needs to meet its
+	// optimality condition: |y·f̂ − 1|/(|f̂| + 1) to reach the margin or, if that is less,
+	// |Δα|·max(|K(x,x)|, 1/max|α|) for its α to reach a bound. A verdict counts its digits.
+	ConditionError *Number `json:"condition_error,omitempty"`
 	// EqualityResidual is Σyα, and BoxViolation the furthest that an α lies outside [0, C].
 	EqualityResidual Number `json:"equality_residual"`
 	BoxViolation     Number `json:"box_violation"`
@@ -180,7 +212,7 @@ type SVMRemedy struct {
 	RunOnDigits Number `json:"run_on_digits"`
 	Iterations  int    `json:"iterations"`
 	Stop        string `json:"stop,omitempty"`
-	// Flips counts the training predictions that are proved to flip.
+	// Flips counts the training points at which the prediction of a pair is proved to flip.
 	Flips int `json:"flips"`
 }
 

@@ -250,7 +250,7 @@ func TestSVMRefusesBadRequests(t *testing.T) {
 		want   string
 	}{
 		{"a a a a", verify.SVMOptions{}, `one class "a"`},
-		{"a b c c", verify.SVMOptions{}, `("a", "b", "c"), but an SVM has two; choose them, as in --classes a,b`},
+		{"0.5 1 2 3", verify.SVMOptions{}, "the 4 labels look like measurements"},
 		{"a b c c", verify.SVMOptions{Classes: []string{"a", "d"}}, `no row has the class "d"`},
 		{"a b c c", verify.SVMOptions{Classes: []string{"a"}}, "two different classes"},
 		{"a b", verify.SVMOptions{}, "2 labels for 4 rows"},

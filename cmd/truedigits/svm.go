@@ -4,9 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math/big"
+	"regexp"
 	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
+	"github.com/truedigits/truedigits/cmd/truedigits/internal/svmmodel"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -17,18 +24,24 @@ var (
 		{"martin", "the origin against the points 2⁻ⁱeᵢ, whose α span 48 orders of magnitude"},
 		{"martin-translated", "the same points moved by one vector, which the dual cannot bear"},
 	}}
+	svmScalings = []verify.Scaling{
+		verify.ScaleNone, verify.ScaleCenter, verify.ScaleStandard, verify.ScaleSample,
+		verify.ScaleMinMax, verify.ScaleSymmetric, verify.ScaleMaxAbs,
+	}
 )
 
 func svmCommand() command {
 	return command{
 		name: "svm", usage: "FILE|--example NAME [flags]",
-		about: "Proves the optimum of the two-class SVM dual, and measures how far from it SMO or your own model lands: " +
+		about: "Proves the optimum of the SVM dual, and measures how far from it SMO or your own model lands: " +
 			"in α, w, the bias and the predictions. The labels are the last column, and the larger one is +1. " +
+			"More than two classes are trained one against one. " +
 			"--result also takes a LIBSVM model file, and then its kernel." + aboutFiles,
 		lists: []helpList{kernelHelp(), svmExamples},
 		examples: []example{
 			{"What LIBSVM's float32 cache does to your data", "svm data.csv --kernel linear --C 1"},
 			{"A model from svm-train, with its predictions on a test set", "svm train.txt --C 10 --result train.model --test test.txt"},
+			{"Is scikit-learn's SVC right?", "svm data.csv --gamma scale --class-weight balanced --result m.npz"},
 			{"Two of several classes", "svm iris.csv --classes setosa,versicolor --standardize"},
 			{"Martin's example, where the dual does lose half the digits", "svm --example martin-translated"},
 		},
@@ -44,6 +57,11 @@ type svmAudit struct {
 	cost   number
 	size   int
 	seed   uint64
+	// pairCosts and classWeights are kept as typed until it is known whether input is exact.
+	pairCosts    []number
+	classWeights classWeights
+	// firstModel is the LIBSVM model whose kernel was taken.
+	firstModel *svmmodel.Model
 }
 
 func newSVMAudit(f *flagSet) *svmAudit {
@@ -53,15 +71,26 @@ func newSVMAudit(f *flagSet) *svmAudit {
 	})
 	s.kernel.define(f, 0)
 	o, flags := &s.svm, f.group(groupSVM)
-	flags.Var(valueOf(&s.cost, positiveNumber.orInfinite().parse), "C", "the cost `C` that bounds α, or inf for the hard margin (default 1)")
-	flags.Var(listOf(&o.Classes, func(name string) (string, error) { return name, nil }), "classes", "keep only the rows of the classes `A,B`")
+	flags.Var(valueOf(&s.cost, positiveNumber.orInfinite().parse), "C",
+		"the cost `C` that bounds α, or inf for the hard margin (default 1)")
+	flags.Var(valueOf(&s.classWeights, parseClassWeights), "class-weight",
+		"multiply C for some classes, as in `A=2,B=0.5`; or balanced, or none")
+	flags.StringVar(&s.reading.Weights, "weights", "", "multiply C for each row by the column `COL`")
+	flags.Var(valueOf(&s.pairCosts, parseCosts), "pair-costs", "a C for each pair of classes, as in `C1,C2,C3`")
+	flags.Var(listOf(&o.Classes, func(name string) (string, error) { return name, nil }), "classes",
+		"keep only the rows of the classes `A,B`")
+	flags.StringVar(&o.Positive, "positive", "", "take the `CLASS` as +1, of two (default the larger)")
 	flags.BoolVar(&o.Center, "center", false, "subtract each feature's mean first")
 	flags.BoolVar(&o.Standardize, "standardize", false, "centre each feature and divide it by its standard deviation first")
+	flags.Var(valueOf(&o.Scaling, oneOf(svmScalings...)), "scale",
+		"scale each feature first, by `RULE`: none, center, standard, sample (over n − 1), minmax, symmetric or maxabs")
 	flags.Var(valueOf(&o.Tolerance, positiveNumber.parseFloat), "tol", "stop SMO at a KKT violation of `T`")
-	flags.Var(valueOf(&o.MaxIterations, positiveCount), "max-iter", "cap SMO at `N` iterations (default: from 45000 to a million, by the size)")
-	flags.BoolVar(&o.NoRemedies, "no-remedies", false, "do not try centring, scaling and a smaller C")
+	flags.Var(valueOf(&o.MaxIterations, positiveCount), "max-iter",
+		"cap SMO at `N` iterations (default: from 45000 to a million, by the size)")
+	flags.BoolVar(&o.NoRemedies, "no-remedies", false, "do not try a tighter tolerance, centring, scaling and a smaller C")
 	flags = f.group(groupRecipe)
-	flags.Var(valueOf(&s.size, positiveCount), "size", "the example's `M` dimensions and M + 1 points (default 80, or 20 if translated)")
+	flags.Var(valueOf(&s.size, positiveCount), "size",
+		"the example's `M` dimensions and M + 1 points (default 80, or 20 if translated)")
 	flags.Uint64Var(&s.seed, "seed", 0, "the `N` that picks the translation")
 	return s
 }
@@ -86,10 +115,8 @@ func (s *svmAudit) run(ctx context.Context, c *call) error {
 	if s.svm.Kernel, err = s.kernel.kernel(c, s.reading.Exact); err != nil {
 		return err
 	}
-	s.svm.C = s.cost.value(s.reading.Exact)
-	if s.svm.HardMargin = s.svm.C == nil && s.cost.text != ""; results != nil && s.cost.text == "" {
-		s.warn("a saved model does not hold C, so it is judged for C = 1; add --C if it was trained with another")
-	}
+	s.setCosts()
+	s.setScaling(c)
 	if s.svm.Options, err = s.start(ctx, c, rows, cols, svmMemory(rows, cols, s.options.Digits)); err != nil {
 		return err
 	}
@@ -103,11 +130,73 @@ func (s *svmAudit) run(ctx context.Context, c *call) error {
 	})
 }
 
-// svmMemory estimates the peak bytes: a few machine kernel matrices, and one of
-// the reference. More rows than package verify takes are its to refuse.
+func (s *svmAudit) setCosts() {
+	o, exact := &s.svm, s.reading.Exact
+	o.C = s.cost.value(exact)
+	o.HardMargin = o.C == nil && s.cost.text != ""
+	for _, cost := range s.pairCosts {
+		o.PairCosts = append(o.PairCosts, cost.value(exact))
+	}
+	o.Balanced = s.classWeights.balanced
+	o.ClassWeights = map[string]*big.Rat{}
+	for class, weight := range s.classWeights.named {
+		o.ClassWeights[class] = weight.value(exact)
+	}
+}
+
+// setScaling lets the later flag win, since a verdict's flags are added after the user's.
+func (s *svmAudit) setScaling(c *call) {
+	if c.flags.follows("standardize", "scale") || c.flags.follows("center", "scale") {
+		s.svm.Scaling = ""
+	}
+}
+
+// classWeights is the value of --class-weight.
+type classWeights struct {
+	balanced bool
+	named    map[string]number
+}
+
+func (classWeights) String() string { return "" }
+
+func parseClassWeights(text string) (classWeights, error) {
+	if text == "balanced" || text == "none" {
+		return classWeights{balanced: text == "balanced"}, nil
+	}
+	w := classWeights{named: map[string]number{}}
+	// A class may have commas and equals signs in its name; a weight has neither.
+	for rest := text; rest != ""; {
+		item := classWeightItem.FindStringSubmatch(rest)
+		if item == nil {
+			return w, errors.New("want CLASS=WEIGHT between commas, balanced or none")
+		}
+		class := strings.TrimSpace(item[1])
+		if _, twice := w.named[class]; twice {
+			return w, fmt.Errorf("the class %q is named twice", class)
+		}
+		weight, err := positiveNumber.parse(strings.TrimSpace(item[2]))
+		if err != nil {
+			return w, fmt.Errorf("for the class %q, %w", class, err)
+		}
+		w.named[class] = weight
+		rest = rest[len(item[0]):]
+	}
+	return w, nil
+}
+
+var classWeightItem = regexp.MustCompile(`^(.+?)=([^,=]+)(,|$)`)
+
+func parseCosts(text string) (costs []number, err error) {
+	err = listOf(&costs, positiveNumber.parse).Set(text)
+	return costs, err
+}
+
+// svmMemory estimates the peak bytes: the rows of the kernel matrix that the reference
+// and the routes keep, and the exact points.
 func svmMemory(rows, cols, digits int) float64 {
-	n := float64(min(rows, 5000))
-	return n*n*(160+2*float64(digits)) + 200*n*float64(cols)
+	const mostEntriesKept = 6e6
+	n := float64(rows)
+	return min(n*n, mostEntriesKept)*(160+2*float64(digits)) + 200*n*float64(cols)
 }
 
 func (s *svmAudit) readFiles(ctx context.Context, c *call) (verify.Data, []string, error) {
@@ -117,6 +206,9 @@ func (s *svmAudit) readFiles(ctx context.Context, c *call) (verify.Data, []strin
 	table, err := s.read(ctx, c)
 	if err != nil {
 		return verify.Data{}, nil, err
+	}
+	if w := table.Weights; w != nil {
+		s.svm.Weights = verify.Data{Dense: mat.NewDense(len(w.Values), 1, w.Values), Exact: w.Exact, UseExact: s.reading.Exact}
 	}
 	test, err := s.readTest(ctx, c, table)
 	if test != nil {

@@ -3,88 +3,143 @@ package main
 // The --result of svm: arrays, or a LIBSVM model file.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"math/big"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
 	"github.com/truedigits/truedigits/cmd/truedigits/internal/svmmodel"
 	"github.com/truedigits/truedigits/verify"
 )
 
-// readOwnModels reads --result, if it is given, for data of the given shape.
+// readOwnModels reads each --result, for data of the given shape. A LIBSVM model file is a
+// result by itself, and the specs between such files are arrays.
 func (s *svmAudit) readOwnModels(ctx context.Context, c *call, rows, cols int) ([]*verify.SVMResult, error) {
-	if len(s.results.specs) == 1 {
-		path := s.results.specs[0]
-		if err := s.readLIBSVM(ctx, c, path, rows, cols); !errors.Is(err, svmmodel.ErrNotModel) {
-			return []*verify.SVMResult{s.svm.Result}, err
-		}
+	var results []*verify.SVMResult
+	specs := s.results.specs
+	readArrays := func() error {
+		more, err := ownResults(ctx, c, s.audit, ownModel)
+		results = append(results, more...)
+		s.results.specs = nil
+		return err
 	}
-	return ownResults(ctx, c, s.audit, s.ownModel)
-}
-
-// ownModel arranges a --result of arrays.
-func (s *svmAudit) ownModel(own *ownResult) (*verify.SVMResult, error) {
-	vectors := map[string][]float64{}
-	for _, name := range s.results.wantedNames() {
-		array, found := own.arrays[name]
-		if !found {
+	s.results.specs = nil
+	defer func() { s.results.specs = specs }()
+	for _, spec := range specs {
+		model, err := s.readLIBSVM(ctx, c, spec, rows, cols)
+		if errors.Is(err, svmmodel.ErrNotModel) {
+			s.results.specs = append(s.results.specs, spec)
 			continue
 		}
-		vector, err := vectorOf(array)
-		if err != nil {
-			return nil, fmt.Errorf("%w, as a model of two classes has", err)
+		if err := cmp.Or(err, readArrays()); err != nil {
+			return nil, err
 		}
-		vectors[name] = vector
+		results = append(results, model)
 	}
-	r := &verify.SVMResult{Alpha: vectors["alpha"], DualCoef: vectors["dual_coef_"], Precision: own.precision, Origin: own.origin}
-	switch bias := vectors["bias"]; {
-	case r.Alpha == nil && (r.DualCoef == nil || vectors["support_"] == nil):
-		return nil, errors.New("--result needs the array alpha, or scikit-learn's dual_coef_ and support_; save one or the other, and the bias")
-	case len(bias) > 1:
-		return nil, fmt.Errorf("--result has %d biases; a model of two classes has one", len(bias))
-	case len(bias) == 1:
-		r.Bias = &bias[0]
+	err := readArrays()
+	return results, err
+}
+
+// ownModel arranges a --result of arrays: ours, scikit-learn's, or those of R's e1071.
+func ownModel(own *ownResult) (*verify.SVMResult, error) {
+	r := &verify.SVMResult{
+		Alpha: own.arrays["alpha"].Data, Biases: own.arrays["bias"].Data, Rho: own.arrays["rho"].Data,
+		Precision: own.precision, Origin: own.origin,
 	}
-	for _, index := range vectors["support_"] {
-		if index != math.Trunc(index) || math.Abs(index) > math.MaxInt32 {
-			return nil, fmt.Errorf("--result: support_ has %v, which is no number of a row", index)
-		}
-		r.Support = append(r.Support, int(index))
+	// The rows of the support vectors give the classes and their order.
+	r.Origin.Unused = slices.DeleteFunc(r.Origin.Unused, func(array string) bool {
+		return strings.HasPrefix(array, "classes_ ")
+	})
+	fromZero, err1 := wholeNumbers(own.arrays["support_"], 0)
+	fromOne, err2 := wholeNumbers(own.arrays["index"], 1)
+	counts, err3 := wholeNumbers(own.arrays["n_support_"], 0)
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		return nil, err
+	}
+	r.Support, r.SupportCounts = append(fromZero, fromOne...), counts
+	if coefficients, found := own.arrays["dual_coef_"]; found {
+		r.DualCoef = byOtherClass(coefficients, len(r.Support))
+	}
+	switch {
+	case r.Alpha == nil && (r.DualCoef == nil || r.Support == nil):
+		return nil, errors.New("--result needs the array alpha, or scikit-learn's dual_coef_ and support_; " +
+			"save one or the other, and the bias")
+	case fromZero != nil && fromOne != nil:
+		return nil, errors.New("--result has both support_ and index; save only one")
+	case r.Biases != nil && r.Rho != nil:
+		return nil, errors.New("--result has both a bias and rho; save only one")
 	}
 	return r, nil
 }
 
+// byOtherClass lists dual coefficients with a column for each support vector, as
+// scikit-learn has them. e1071's coefs have a row for each.
+func byOtherClass(coefficients matfile.Array, vectors int) []float64 {
+	m := matrixOf(coefficients)
+	if _, cols := m.Dims(); cols == vectors {
+		return coefficients.Data
+	}
+	return mat.DenseCopyOf(m.T()).RawMatrix().Data
+}
+
+// wholeNumbers returns the entries of an array less first, or nil if it has none.
+func wholeNumbers(array matfile.Array, first int) (numbers []int, err error) {
+	for _, x := range array.Data {
+		if x != math.Trunc(x) || math.Abs(x) > math.MaxInt32 {
+			return nil, fmt.Errorf("--result: %s has %v, which is no count or number of a row", array.Name, x)
+		}
+		numbers = append(numbers, int(x)-first)
+	}
+	return numbers, nil
+}
+
 // readLIBSVM fails with svmmodel.ErrNotModel if path is some other kind of --result.
-func (s *svmAudit) readLIBSVM(ctx context.Context, c *call, path string, rows, cols int) error {
+func (s *svmAudit) readLIBSVM(ctx context.Context, c *call, path string, rows, cols int) (*verify.SVMResult, error) {
 	if !canReadAgain(path) {
-		return svmmodel.ErrNotModel
+		return nil, svmmodel.ErrNotModel
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return svmmodel.ErrNotModel
+		return nil, svmmodel.ErrNotModel
 	}
 	defer file.Close()
-	m, err := svmmodel.Read(ctx, file, svmmodel.Data{Points: rows, Features: cols, ZeroBased: s.zeroBased})
+	pairs, err := svmmodel.ReadPairs(ctx, file, svmmodel.Data{Points: rows, Features: cols, ZeroBased: s.zeroBased})
 	if err == nil {
-		err = s.adoptKernel(c, m)
+		err = s.adoptKernel(c, pairs[0])
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	s.svm.Result = &verify.SVMResult{
-		DualCoef: m.Coefficients, SupportVectors: m.Vectors, Bias: new(-m.Rho), Positive: m.Labels[0], Precision: s.results.precision,
+	r := &verify.SVMResult{Precision: s.results.precision, Origin: verify.Origin{Source: path}, KnowsKernel: true}
+	for _, m := range pairs {
+		r.Pairs = append(r.Pairs, verify.SVMResult{
+			DualCoef: m.Coefficients, SupportVectors: m.Vectors, Rho: []float64{m.Rho},
+			Positive: m.Labels[0], Negative: m.Labels[1],
+		})
 	}
-	s.echo("result: a LIBSVM model of %d support vectors from %s", len(m.Coefficients), path)
-	return nil
+	s.echo("result: a LIBSVM model from %s", path)
+	return r, nil
 }
 
 // adoptKernel takes the model's kernel. Flags may repeat it, with more digits than
 // the six that older versions of LIBSVM save.
 func (s *svmAudit) adoptKernel(c *call, m *svmmodel.Model) error {
+	if first := s.firstModel; first != nil {
+		if m.Kernel != first.Kernel || m.Gamma != first.Gamma || m.Coef0 != first.Coef0 || m.Degree != first.Degree {
+			return errors.New("its kernel is not that of the first model, and one audit has one kernel; audit it by itself")
+		}
+		return nil
+	}
+	s.firstModel = m
 	k := &s.kernel
 	differs := func(flag string, saved any) error {
 		return fmt.Errorf("the model was trained with --%s %v; leave that flag out", flag, saved)

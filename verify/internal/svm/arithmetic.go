@@ -12,6 +12,7 @@ import (
 // arithmetic is the floating point that the search works in. Values are immutable.
 type arithmetic[T any] interface {
 	from(*big.Float) T
+	fromRat(*big.Rat) T
 	// toBig returns nil for a value that is not finite.
 	toBig(T) *big.Float
 	add(x, y T) T
@@ -27,38 +28,49 @@ type arithmetic[T any] interface {
 	addScaled(y []T, a T, x []T)
 	// noise is the relative size below which a result counts as zero.
 	noise() precision.Bound
+	// bytes is about the memory of one value.
+	bytes() int
 }
 
-type machine struct{}
+// double is float64.
+type double struct{}
 
-func (machine) from(x *big.Float) float64 {
+func (double) from(x *big.Float) float64 {
 	f, _ := x.Float64()
 	return f
 }
 
-func (machine) toBig(x float64) *big.Float {
+func (double) fromRat(x *big.Rat) float64 {
+	f, _ := x.Float64()
+	return f
+}
+
+func (double) toBig(x float64) *big.Float {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return nil
 	}
 	return big.NewFloat(x)
 }
 
-func (machine) sign(x float64) int {
+func (double) sign(x float64) int {
 	if x == 0 {
 		return 0
 	}
 	return int(math.Copysign(1, x))
 }
 
-func (machine) add(x, y float64) float64                      { return x + y }
-func (machine) mul(x, y float64) float64                      { return x * y }
-func (machine) div(x, y float64) float64                      { return x / y }
-func (machine) neg(x float64) float64                         { return -x }
-func (machine) less(x, y float64) bool                        { return x < y }
-func (machine) size(x float64) precision.Bound                { return precision.BoundOf(x) }
-func (machine) dot(x, y []float64) float64                    { return floats.Dot(x, y) }
-func (machine) addScaled(y []float64, a float64, x []float64) { floats.AddScaled(y[:len(x)], a, x) }
-func (machine) noise() precision.Bound                        { return precision.Pow2(-46) }
+func (double) add(x, y float64) float64                      { return x + y }
+func (double) mul(x, y float64) float64                      { return x * y }
+func (double) div(x, y float64) float64                      { return x / y }
+func (double) neg(x float64) float64                         { return -x }
+func (double) less(x, y float64) bool                        { return x < y }
+func (double) size(x float64) precision.Bound                { return precision.BoundOf(x) }
+func (double) dot(x, y []float64) float64                    { return floats.Dot(x, y) }
+func (double) addScaled(y []float64, a float64, x []float64) { floats.AddScaled(y[:len(x)], a, x) }
+func (double) bytes() int                                    { return 8 }
+
+// noise is 64 ε.
+func (double) noise() precision.Bound { return precision.Pow2(-46) }
 
 // multiple is floating point of so many bits.
 type multiple struct {
@@ -97,7 +109,8 @@ func (m multiple) div(x, y *big.Float) *big.Float {
 
 func (m multiple) dot(x, y []*big.Float) *big.Float {
 	m.charge(len(x))
-	total, spare, term := m.fresh(), m.fresh(), m.fresh()
+	total, spare := m.fresh(), m.fresh()
+	term := m.fresh()
 	for i := range x {
 		total, spare = m.sum(spare, total, term.Mul(x[i], y[i])), total
 	}
@@ -122,7 +135,11 @@ func (m multiple) neg(x *big.Float) *big.Float     { return m.fresh().Neg(x) }
 func (multiple) sign(x *big.Float) int             { return x.Sign() }
 func (multiple) less(x, y *big.Float) bool         { return x.Cmp(y) < 0 }
 func (multiple) size(x *big.Float) precision.Bound { return precision.Above(x) }
-func (m multiple) noise() precision.Bound          { return precision.Pow2(-int(m.bits) * 3 / 4) }
+func (m multiple) fromRat(x *big.Rat) *big.Float   { return m.fresh().SetRat(x) }
+func (m multiple) bytes() int                      { return int(m.bits)/8 + 64 }
+
+// noise is the last quarter of the bits.
+func (m multiple) noise() precision.Bound { return precision.Pow2(-int(m.bits) * 3 / 4) }
 
 // numbers adds what follows from an arithmetic.
 type numbers[T any] struct {

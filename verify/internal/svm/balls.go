@@ -9,6 +9,15 @@ import (
 
 type ball = precision.Ball
 
+const (
+	// errorBits is the precision of a value that is only compared or reported.
+	errorBits = 64
+	// floatSumBits holds any sum of float64 values exactly.
+	floatSumBits = 4096
+	// unrounded is a precision at which no sum or product here is rounded.
+	unrounded = 1 << 30
+)
+
 var (
 	one     = precision.FromInt64(1)
 	unknown = precision.FromFloat64(math.NaN())
@@ -25,12 +34,12 @@ func signed(sign int, x ball) ball {
 }
 
 // compare returns the sign of x − y if it is proved, and else 0.
-func compare(x, y ball) int { return x.Sub(y, 64).Sign() }
+func compare(x, y ball) int { return x.Sub(y, errorBits).Sign() }
 
 // larger encloses max(x, y), which moves no further than x or y does.
 func larger(x, y ball) ball {
-	rad, order := x.Rad().Max(y.Rad()), compare(x, y)
-	switch {
+	rad := x.Rad().Max(y.Rad())
+	switch order := compare(x, y); {
 	case order > 0:
 		return x
 	case order < 0:
@@ -44,6 +53,17 @@ func larger(x, y ball) ball {
 func smaller(x, y ball) ball { return larger(x.Neg(), y.Neg()).Neg() }
 
 func positivePart(x ball) ball { return larger(x, ball{}) }
+
+// mayBeZero reports whether x is enclosed around zero, but not proved zero.
+func mayBeZero(x ball) bool { return x.Sign() == 0 && !x.IsZero() }
+
+func differences(x, y []ball, prec uint) []ball {
+	z := make([]ball, len(x))
+	for i := range z {
+		z[i] = x[i].Sub(y[i], prec)
+	}
+	return z
+}
 
 func sum(terms []ball, prec uint) (total ball) {
 	for _, x := range terms {

@@ -15,6 +15,9 @@ type optimum struct {
 	places []place
 	beta   []ball
 	sums   []ball // Kβ
+	// base is a β whose product with K is known, so that a β near it costs only the
+	// rows in which they differ. It has the capped α, or is zero.
+	base, baseSums []ball
 	// The best biases run from lowBias to highBias.
 	lowBias, highBias ball
 	biasUnique        Uniqueness
@@ -29,18 +32,41 @@ type optimum struct {
 	exact *rationalOptimum
 }
 
+// multiply encloses Kβ, for a β that is exactly the base where atBase says so.
+func (o *optimum) multiply(ctx context.Context, k *gram, beta []ball, atBase func(i int) bool) []ball {
+	rest := differences(beta, o.base, k.prec())
+	for i := range rest {
+		if atBase(i) {
+			rest[i] = ball{}
+		}
+	}
+	sums := k.combine(ctx, rest)
+	for i, sum := range sums {
+		sums[i] = sum.Add(o.baseSums[i], k.prec())
+	}
+	return sums
+}
+
+// updateSums sets Kβ, after the β of a sorted set of variables has left the base.
+func (o *optimum) updateSums(ctx context.Context, k *gram, moved []int) {
+	o.sums = o.multiply(ctx, k, o.beta, func(i int) bool {
+		_, hasMoved := slices.BinarySearch(moved, i)
+		return !hasMoved
+	})
+}
+
 // certify proves that an optimum lies in the balls that it returns, and, unless it
 // says dependent, that it is the only one. It returns nil if it cannot.
 func (d *dual) certify(ctx context.Context, k *gram, places []place) *optimum {
 	o := d.stationaryPoint(ctx, k, places)
-	if o == nil {
+	switch {
+	case o == nil:
 		return nil
-	}
-	if o.biasUnique == Unique {
+	case o.biasUnique == Unique:
 		o.ties = d.notStrict(o, o.lowBias, k.prec())
-	} else if compare(o.lowBias, o.highBias) < 0 {
+	case compare(o.lowBias, o.highBias) < 0:
 		o.biasUnique = NotUnique // and every bias strictly between makes all signs strict
-	} else {
+	default:
 		o.ties = d.notStrict(o, o.lowBias.Union(o.highBias, k.prec()), k.prec())
 	}
 	if o.ties != nil && !d.allowForTies(ctx, k, o) {
@@ -52,13 +78,16 @@ func (d *dual) certify(ctx context.Context, k *gram, places []place) *optimum {
 // stationaryPoint encloses the β that is at its bounds as places says, sums to
 // zero and puts the free points on the margin. It proves that β feasible.
 func (d *dual) stationaryPoint(ctx context.Context, k *gram, places []place) *optimum {
-	prec, inner := k.prec(), where(places, free)
+	prec := k.prec()
 	fixed, excess := d.fixed(places)
-	o := &optimum{places: places, beta: ballsOf(fixed, prec), biasUnique: Undecided}
-	o.sums = k.combine(ctx, o.beta)
+	o := &optimum{places: places, base: ballsOf(fixed, prec), biasUnique: Undecided}
+	o.baseSums = k.combineOnce(ctx, o.base)
+	o.beta, o.sums = slices.Clone(o.base), o.baseSums
+
+	inner := where(places, free)
 	if inner == nil {
 		var bounded bool
-		o.lowBias, o.highBias, bounded = d.biasLimits(o, union(where(places, atZero), where(places, capped)), prec)
+		o.lowBias, o.highBias, bounded = d.biasLimits(o, upTo(len(places)), prec)
 		if excess.Sign() != 0 || !bounded {
 			return nil
 		}
@@ -73,12 +102,15 @@ func (d *dual) stationaryPoint(ctx context.Context, k *gram, places []place) *op
 	right = append(right, precision.FromRat(excess, prec).Neg().Scale(exp))
 	solution := inverse.Solve(ctx, linalg.Column(right, k.bits), k.bits)
 	for row, i := range inner {
-		if o.beta[i] = solution.At(row, 0); !d.canMove(o, i, 1, prec) || !d.canMove(o, i, -1, prec) {
+		o.beta[i] = solution.At(row, 0)
+		if !d.isInside(o, i, prec) {
 			return nil
 		}
 	}
-	o.sums, o.lowBias = k.combine(ctx, o.beta), solution.At(len(inner), 0).Scale(exp)
-	o.highBias, o.biasUnique = o.lowBias, Unique
+	o.updateSums(ctx, k, inner)
+	o.lowBias = solution.At(len(inner), 0).Scale(exp)
+	o.highBias = o.lowBias
+	o.biasUnique = Unique
 	return o
 }
 
@@ -89,11 +121,20 @@ func (d *dual) marginBias(o *optimum, i int, prec uint) ball {
 
 // canMove reports whether βᵢ is proved short of its bound in a direction.
 func (d *dual) canMove(o *optimum, i, direction int, prec uint) bool {
-	alpha := signed(d.vars[i].y, o.beta[i])
-	if direction != d.vars[i].y {
+	v := d.vars[i]
+	alpha := signed(v.y, o.beta[i])
+	switch {
+	case direction != v.y:
 		return alpha.Sign() > 0
+	case v.capacity == nil:
+		return alpha.IsFinite()
 	}
-	return d.c == nil && alpha.IsFinite() || d.c != nil && compare(alpha, precision.FromRat(d.capacity(i), prec)) < 0
+	return compare(alpha, precision.FromRat(v.capacity, prec)) < 0
+}
+
+// isInside reports whether αᵢ is proved to lie strictly between its bounds.
+func (d *dual) isInside(o *optimum, i int, prec uint) bool {
+	return d.canMove(o, i, 1, prec) && d.canMove(o, i, -1, prec)
 }
 
 // biasLimits returns what KKT on a set implies: a β that can rise needs a bias of
@@ -136,34 +177,43 @@ func (d *dual) notStrict(o *optimum, bias ball, prec uint) (list []int) {
 // bordered matrix M of T is invertible, then δᵀKδ ≥ ‖δ‖²/‖M⁻¹‖, and ‖δ‖ ≤ ‖M⁻¹‖‖r‖.
 // If KKT holds strictly outside T for all such δ, β + δ is the whole problem's optimum.
 func (d *dual) allowForTies(ctx context.Context, k *gram, o *optimum) bool {
-	prec, moving := k.prec(), union(where(o.places, free), o.ties)
+	// A larger violation means a wrong partition, which another search mends sooner.
+	const worthTrying = -32
+	prec := k.prec()
+	moving := union(where(o.places, free), o.ties)
 	bias := o.lowBias.Union(o.highBias, prec)
+	o.violated = compare(o.lowBias, o.highBias) > 0
 	var r precision.Bound
 	for _, i := range o.ties {
 		violation := d.violation(o, i, bias, prec)
-		r, o.violated = r.Add(violation.MaxAbs()), o.violated || violation.Sign() > 0
+		r = r.Add(violation.MaxAbs())
+		o.violated = o.violated || violation.Sign() > 0
 	}
-	if o.violated = o.violated || compare(o.lowBias, o.highBias) > 0; !r.Less(precision.Pow2(-32)) || len(moving) > d.mostIndependent() {
+	if !r.Less(precision.Pow2(worthTrying)) || len(moving) > d.mostIndependent() {
 		return false
 	}
 	basis, h := d.basisOf(ctx, moving)
-	if o.dependent = len(basis) < len(moving); basis == nil {
+	if basis == nil {
 		return false
 	}
+	o.dependent = len(basis) < len(moving)
 	inverse, err := linalg.Invert(ctx, k.bordered(ctx, basis, d.scale.Exp()), k.bits)
 	if err != nil {
 		return false
 	}
 	// A ball that holds M⁻¹v for every ‖v‖ ≤ r reaches ‖M⁻¹‖·r.
-	distance := inverse.Solve(ctx, linalg.Column(make([]ball, len(basis)+1), k.bits).Widen(r), k.bits).Norm().Mul(h).Mul(h)
+	anyViolation := linalg.Column(make([]ball, len(basis)+1), k.bits).Widen(r)
+	distance := inverse.Solve(ctx, anyViolation, k.bits).Norm().Mul(h).Mul(h)
 	for _, i := range moving {
 		o.beta[i] = o.beta[i].Widen(distance)
 	}
-	o.sums = k.combine(ctx, o.beta)
+	o.updateSums(ctx, k, moving)
+
 	low, high, bounded := d.biasLimits(o, moving, prec)
 	o.lowBias = low.Union(high, prec)
-	o.highBias, o.biasUnique = o.lowBias, Undecided
-	if slices.ContainsFunc(moving, func(i int) bool { return d.canMove(o, i, 1, prec) && d.canMove(o, i, -1, prec) }) {
+	o.highBias = o.lowBias
+	o.biasUnique = Undecided
+	if slices.ContainsFunc(moving, func(i int) bool { return d.isInside(o, i, prec) }) {
 		o.biasUnique = Unique
 	}
 	return bounded && len(union(moving, d.notStrict(o, o.lowBias, prec))) == len(moving)

@@ -23,10 +23,13 @@ type extension[T any] struct {
 
 func (f *factor[T]) extend(column []T, diagonal T) extension[T] {
 	k := len(column)
-	solved, row, scaledOnes := make([]T, k), make([]T, k), make([]T, k)
+	solved := make([]T, k)     // L⁻¹a
+	row := make([]T, k)        // D⁻¹L⁻¹a
+	scaledOnes := make([]T, k) // D⁻¹L⁻¹1
 	for i := range k {
 		solved[i] = f.sub(column[i], f.dot(f.lower[i], solved[:i]))
-		row[i], scaledOnes[i] = f.div(solved[i], f.pivots[i]), f.div(f.ones[i], f.pivots[i])
+		row[i] = f.div(solved[i], f.pivots[i])
+		scaledOnes[i] = f.div(f.ones[i], f.pivots[i])
 	}
 	e := extension[T]{row: row, pivot: f.sub(diagonal, f.dot(solved, row)), u: slices.Clone(row)}
 	missing := f.sub(f.one, f.dot(f.ones, row))
@@ -40,15 +43,19 @@ func (f *factor[T]) extend(column []T, diagonal T) extension[T] {
 }
 
 func (f *factor[T]) append(row []T, pivot T) {
-	f.lower, f.pivots = append(f.lower, row), append(f.pivots, pivot)
+	f.lower = append(f.lower, row)
+	f.pivots = append(f.pivots, pivot)
 	f.ones = append(f.ones, f.sub(f.one, f.dot(row, f.ones)))
 }
 
 // remove takes out row and column j. What they held of the later rows comes back
 // as a positive rank-one update (Gill, Golub, Murray and Saunders's method C1).
 func (f *factor[T]) remove(j int) {
-	lower, pivots, weight := slices.Clone(f.lower[j+1:]), slices.Clone(f.pivots[j+1:]), f.pivots[j]
-	f.lower, f.pivots, f.ones = f.lower[:j], f.pivots[:j], f.ones[:j]
+	lower, pivots := slices.Clone(f.lower[j+1:]), slices.Clone(f.pivots[j+1:])
+	weight := f.pivots[j]
+	f.lower = f.lower[:j]
+	f.pivots = f.pivots[:j]
+	f.ones = f.ones[:j]
 	var negated, gains []T
 	for r, row := range lower {
 		w := row[j]
@@ -59,7 +66,8 @@ func (f *factor[T]) remove(j int) {
 		}
 		weighted := f.mul(weight, w)
 		pivot := f.add(pivots[r], f.mul(weighted, w))
-		negated, gains = append(negated, f.neg(w)), append(gains, f.div(weighted, pivot))
+		negated = append(negated, f.neg(w))
+		gains = append(gains, f.div(weighted, pivot))
 		weight = f.div(f.mul(weight, pivots[r]), pivot)
 		f.append(row, pivot)
 	}

@@ -87,7 +87,7 @@ type vertex struct {
 
 // allOptima returns no vertex if the problem is unbounded. Quantities within tiny
 // of each other count as equal.
-func allOptima(k [][]rat, y []int, c, tiny rat) (vertices []vertex) {
+func allOptima(k [][]rat, y []int, c []rat, tiny rat) (vertices []vertex) {
 	states := 3
 	if c == nil {
 		states = 2
@@ -107,12 +107,12 @@ func allOptima(k [][]rat, y []int, c, tiny rat) (vertices []vertex) {
 }
 
 // stationary solves for the points in state 1, with those in state 2 at C.
-func stationary(k [][]rat, y []int, c, tiny rat, state []int) (*vertex, bool) {
+func stationary(k [][]rat, y []int, c []rat, tiny rat, state []int) (*vertex, bool) {
 	v := &vertex{beta: slices.Repeat([]rat{whole(0)}, len(y))}
 	var unknowns []int
 	for i, s := range state {
 		if s == 2 {
-			v.beta[i] = times(c, whole(y[i]))
+			v.beta[i] = times(c[i], whole(y[i]))
 		} else if s == 1 {
 			unknowns = append(unknowns, i)
 		}
@@ -132,17 +132,17 @@ func stationary(k [][]rat, y []int, c, tiny rat, state []int) (*vertex, bool) {
 	return v, solution != nil
 }
 
-func (v *vertex) isOptimal(k [][]rat, y []int, c, tiny rat) bool {
+func (v *vertex) isOptimal(k [][]rat, y []int, c []rat, tiny rat) bool {
 	above := func(a, b rat) bool { return minus(a, b).Cmp(tiny) > 0 }
 	for i, beta := range v.beta {
-		if alpha := times(beta, whole(y[i])); above(whole(0), alpha) || c != nil && above(alpha, c) {
+		if alpha := times(beta, whole(y[i])); above(whole(0), alpha) || c != nil && above(alpha, c[i]) {
 			return false
 		}
 	}
 	for i, beta := range v.beta {
 		v.sums = append(v.sums, inner(k[i], v.beta))
 		alpha, bias := times(beta, whole(y[i])), minus(whole(y[i]), v.sums[i])
-		marginAtLeastOne, marginAtMostOne := c == nil || above(c, alpha), above(alpha, whole(0))
+		marginAtLeastOne, marginAtMostOne := c == nil || above(c[i], alpha), above(alpha, whole(0))
 		if (y[i] > 0 && marginAtLeastOne || y[i] < 0 && marginAtMostOne) && (v.low == nil || bias.Cmp(v.low) > 0) {
 			v.low = bias
 		}

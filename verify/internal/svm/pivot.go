@@ -45,7 +45,7 @@ func (s *search[T]) bound(i, direction int) T {
 // margin, until i joins the basis or meets a bound. Members of the basis that meet
 // a bound on the way leave it. If nothing stops the move, enter returns false.
 func (s *search[T]) enter(ctx context.Context, i int, tolerance precision.Bound) bool {
-	column, start := s.kernel.column(ctx, i), s.beta[i]
+	column, start := s.kernel.row(ctx, i), s.beta[i]
 	for ctx.Err() == nil {
 		residual := s.add(s.residual(i), s.mul(column[i], s.sub(s.beta[i], start))) // outside still has βᵢ at start
 		if len(s.basis) == 0 {
@@ -63,7 +63,8 @@ func (s *search[T]) enter(ctx context.Context, i int, tolerance precision.Bound)
 			return false
 		}
 		change := s.signed(direction, step.length)
-		s.beta[i], s.bias = s.add(s.beta[i], change), s.add(s.bias, s.mul(change, e.shift))
+		s.beta[i] = s.add(s.beta[i], change)
+		s.bias = s.add(s.bias, s.mul(change, e.shift))
 		for k, j := range s.basis {
 			s.beta[j] = s.sub(s.beta[j], s.mul(change, e.u[k]))
 		}
@@ -121,14 +122,18 @@ func (s *search[T]) stepLength(i, direction int, residual T, e extension[T]) (sh
 func (s *search[T]) join(i int, start T, column, row []T, pivot T) {
 	s.addScaled(s.outside, s.neg(start), column)
 	s.factor.append(row, pivot)
-	s.basis, s.columns, s.inBasis[i] = append(s.basis, i), append(s.columns, column), true
+	s.basis = append(s.basis, i)
+	s.columns = append(s.columns, column)
+	s.inBasis[i] = true
 }
 
 // leave takes position k out of the basis, at its bound in a direction.
 func (s *search[T]) leave(k, direction int) {
 	j := s.basis[k]
-	s.beta[j], s.inBasis[j] = s.bound(j, direction), false
+	s.beta[j] = s.bound(j, direction)
+	s.inBasis[j] = false
 	s.addScaled(s.outside, s.beta[j], s.columns[k])
 	s.factor.remove(k)
-	s.basis, s.columns = slices.Delete(s.basis, k, k+1), slices.Delete(s.columns, k, k+1)
+	s.basis = slices.Delete(s.basis, k, k+1)
+	s.columns = slices.Delete(s.columns, k, k+1)
 }

@@ -36,14 +36,14 @@ type sample struct {
 }
 
 func (s sample) String() string {
-	return fmt.Sprintf("%v, C %v, points %v, labels %v", s.Kernel, s.C, s.points, s.Y)
+	return fmt.Sprintf("%v, C %v, points %v, labels %v", s.Kernel, s.Costs, s.points, s.Y)
 }
 
-func newSample(points [][]rat, y []int, k kernel.Kernel, c rat) sample {
+func newSample(points [][]rat, y []int, k kernel.Kernel, costs []rat) sample {
 	entries := slices.Concat(points...)
 	x, _ := exact.FromRats(len(points), len(points[0]), entries)
 	floats := mapped(entries, func(x rat) float64 { f, _ := x.Float64(); return f })
-	return sample{Problem{x, mat.NewDense(len(points), len(points[0]), floats), y, k, c}, points}
+	return sample{Problem{x, mat.NewDense(len(points), len(points[0]), floats), y, k, costs}, points}
 }
 
 func oneOf[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
@@ -79,7 +79,16 @@ func randomSample(rng *rand.Rand, n int, name string) sample {
 	if !slices.Contains(y, -y[0]) {
 		y[0] = -y[0]
 	}
-	return newSample(points, y, k, oneOf(rng, costs...))
+	return newSample(points, y, k, randomCosts(rng, n, oneOf(rng, costs...)))
+}
+
+// randomCosts are all c or, one time in three, small multiples of it.
+func randomCosts(rng *rand.Rand, n int, c rat) []rat {
+	if c == nil {
+		return nil
+	}
+	most := oneOf(rng, 1, 1, 3)
+	return mapped(upTo(n), func(int) rat { return times(c, whole(1+rng.IntN(most))) })
 }
 
 func (s sample) kernelMatrix() [][]rat {
@@ -142,8 +151,8 @@ func (s sample) checkAgainst(t *testing.T, r *Reference, vertices []vertex, digi
 
 // checkKKT proves the exact optimum behind a reference again, on the oracle's kernel.
 func (s sample) checkKKT(t *testing.T, r *Reference, k [][]rat) vertex {
-	v := vertex{beta: mapped(r.variableOf, func(i int) rat { return over(r.optimum.exact.beta[i], whole(r.dual.vars[i].copies)) })}
-	if fold(v.beta, plus).Sign() != 0 || !v.isOptimal(k, s.Y, s.C, whole(0)) {
+	v := vertex{beta: mapped(upTo(len(s.Y)), func(i int) rat { return times(r.optimum.exact.beta[r.variableOf[i]], r.share(i)) })}
+	if fold(v.beta, plus).Sign() != 0 || !v.isOptimal(k, s.Y, s.Costs, whole(0)) {
 		t.Fatalf("%v is not optimal: %v", v.beta, s)
 	}
 	for i, beta := range v.beta {
@@ -164,8 +173,8 @@ func TestPropertyReferenceMatchesEveryPartition(t *testing.T) {
 		}
 		s, digits := randomSample(rng, 2+rng.IntN(most-1), name), oneOf(rng, 30, 30, 60)
 		k := s.kernelMatrix()
-		vertices := allOptima(k, s.Y, s.C, s.tiny())
-		r, err := Prove(t.Context(), s.Problem, Limits{Digits: digits})
+		vertices := allOptima(k, s.Y, s.Costs, s.tiny())
+		r, err := Prove(t.Context(), s.Problem, nil, Limits{Digits: digits})
 		switch {
 		case vertices == nil && errors.Is(err, ErrNotSeparable):
 			return "not separable"
@@ -182,9 +191,9 @@ func TestPropertyReferenceMatchesEveryPartition(t *testing.T) {
 func TestPropertyLargerProblemsAreProved(t *testing.T) {
 	forSeeds(t, 60, func(t *testing.T, rng *rand.Rand) string {
 		s := randomSample(rng, 7+rng.IntN(40), oneOf(rng, kernel.Linear, kernel.Linear, kernel.Poly, kernel.RBF, kernel.ArcCos))
-		r, err := Prove(t.Context(), s.Problem, Limits{Digits: 30})
+		r, err := Prove(t.Context(), s.Problem, nil, Limits{Digits: 30})
 		switch {
-		case errors.Is(err, ErrNotSeparable) && s.C == nil:
+		case errors.Is(err, ErrNotSeparable) && s.Costs == nil:
 			return "not separable"
 		case err != nil || r.Exact && r.AlphaUnique == Undecided:
 			t.Fatalf("%v: %v", err, s)
@@ -192,7 +201,7 @@ func TestPropertyLargerProblemsAreProved(t *testing.T) {
 			v := s.checkKKT(t, r, s.kernelMatrix())
 			if o := r.dual.certify(t.Context(), r.dual.gram(r.Bits), r.optimum.places); o != nil { // balls must agree
 				inBalls := r.dual.reference(t.Context(), r.gram, o)
-				inBalls.spread(s.Problem, r.variableOf, Undecided)
+				inBalls.unmerge(s.Problem, r.variableOf, Undecided)
 				inBalls.AlphaUnique = Undecided
 				s.checkAgainst(t, inBalls, []vertex{v}, -1000)
 			}
@@ -209,12 +218,12 @@ func TestPropertyDependentArcCosPoints(t *testing.T) {
 			length := oneOf(rng, -2, -1, 0, 1, 1, 2, 2, 3, 4)
 			points[i] = []rat{whole(length), whole(length * oneOf(rng, 0, 0, 0, 1))}
 		}
-		s := newSample(points, y, kernel.Kernel{Name: kernel.ArcCos}, oneOf(rng, whole(1), whole(10)))
-		r, err := Prove(t.Context(), s.Problem, Limits{Digits: 30})
+		s := newSample(points, y, kernel.Kernel{Name: kernel.ArcCos}, randomCosts(rng, len(y), oneOf(rng, whole(1), whole(10))))
+		r, err := Prove(t.Context(), s.Problem, nil, Limits{Digits: 30})
 		if err != nil {
 			t.Fatalf("%v: %v", err, s)
 		}
-		vertices := allOptima(s.kernelMatrix(), s.Y, s.C, s.tiny())
+		vertices := allOptima(s.kernelMatrix(), s.Y, s.Costs, s.tiny())
 		s.checkAgainst(t, r, vertices, 30)
 		return fmt.Sprint("dependent ties ", r.optimum.dependent)
 	})
@@ -227,8 +236,8 @@ func TestPropertyCertificatesAreSoundForAnyPartition(t *testing.T) {
 		for _, point := range s.points { // near ties are where a wrong partition almost passes
 			point[0] = plus(point[0], fromFloat(math.Ldexp(float64(rng.IntN(3)-1), -50)))
 		}
-		s = newSample(s.points, s.Y, s.Kernel, s.C)
-		vertices := allOptima(s.kernelMatrix(), s.Y, s.C, whole(0))
+		s = newSample(s.points, s.Y, s.Kernel, s.Costs)
+		vertices := allOptima(s.kernelMatrix(), s.Y, s.Costs, whole(0))
 		d, variableOf := merge(t.Context(), s.Problem)
 		k, outcome := d.gram(oneOf(rng, 40, 60, 100, 300)), "refused all"
 		for code := range int(math.Pow(3, float64(len(d.vars)))) {
@@ -236,11 +245,11 @@ func TestPropertyCertificatesAreSoundForAnyPartition(t *testing.T) {
 			for i := range places {
 				places[i], code = place(code%3), code/3
 			}
-			if s.C == nil && slices.Contains(places, capped) {
+			if s.Costs == nil && slices.Contains(places, capped) {
 				continue
 			}
 			optima := []*optimum{d.certify(t.Context(), k, places)}
-			if o := d.certifyExactly(t.Context(), d.skeleton(t.Context()), places); o != nil {
+			if o := d.certifyExactly(t.Context(), d.surrogate(t.Context()), places); o != nil {
 				optima = append(optima, o.enclose(places, k.prec()))
 			}
 			for _, o := range slices.DeleteFunc(optima, func(o *optimum) bool { return o == nil }) {
@@ -248,7 +257,7 @@ func TestPropertyCertificatesAreSoundForAnyPartition(t *testing.T) {
 					t.Fatalf("an unbounded problem was certified: %v", s)
 				}
 				r := d.reference(t.Context(), k, o)
-				r.spread(s.Problem, variableOf, d.alphaIsUnique(t.Context(), o, Limits{Digits: 30}))
+				r.unmerge(s.Problem, variableOf, d.alphaIsUnique(t.Context(), o, Limits{Digits: 30}))
 				if s.checkAgainst(t, r, vertices, -1000); o.violated {
 					outcome = "enclosed from a wrong partition"
 				} else if outcome == "refused all" {

@@ -5,32 +5,60 @@ package svm
 import (
 	"context"
 	"math/big"
+	"slices"
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/exact"
+	"github.com/truedigits/truedigits/verify/internal/kernel"
 )
 
-// rationalGram is a matrix of binary fractions over one denominator.
+// rationalGram is a matrix of binary fractions over one denominator. Once a context is
+// cancelled its results are nonsense.
 type rationalGram struct {
 	numerators  *gram
 	denominator *big.Rat
 }
 
-func newRationalGram(cols int, numerator func(i, j int) ball, denominator *big.Int) *rationalGram {
-	return &rationalGram{newGram(cols, linalg.Exact, numerator), new(big.Rat).SetInt(denominator)}
+// rationalGramWith is a rational kernel between the variables and the rows of z.
+func (d *dual) rationalGramWith(ctx context.Context, z exact.Matrix) *rationalGram {
+	cols, _ := z.Numerators.Dims()
+	g := d.newGram(cols, linalg.Exact, kernelBlocks(d.kernel, d.x, z, numerators))
+	if d.kernel.Name == kernel.Linear && d.x.Denominator.Cmp(z.Denominator) == 0 {
+		g.lowRank = func(ctx context.Context, beta []ball) []ball {
+			return throughFeatures(ctx, d.x.Numerators, z.Numerators, linalg.Column(beta, linalg.Exact))
+		}
+	}
+	first := []int{0}
+	denominator := d.kernel.Pairs(ctx, pickRows(d.x, first), pickRows(z, first)).Denominator()
+	return &rationalGram{g, new(big.Rat).SetInt(denominator)}
 }
 
+// ratOf returns the midpoint of x.
 func ratOf(x ball) *big.Rat {
 	r, _ := x.Mid().Rat(nil)
 	return r
 }
 
-// combine returns Σᵢ βᵢ·(row i), or nonsense once ctx is cancelled.
+// block returns the entries in some rows and columns.
+func (k *rationalGram) block(ctx context.Context, rows, cols []int) [][]*big.Rat {
+	entry := k.numerators.blocks(ctx, rows, cols)
+	return mapped(upTo(len(rows)), func(r int) []*big.Rat {
+		return mapped(upTo(len(cols)), func(c int) *big.Rat { return new(big.Rat).Quo(ratOf(entry(r, c)), k.denominator) })
+	})
+}
+
+// combine returns Σᵢ βᵢ·(row i).
 func (k *rationalGram) combine(ctx context.Context, beta []*big.Rat) []*big.Rat {
-	numerators, common := overCommonDenominator(beta)
-	sums := k.numerators.combine(ctx, mapped(numerators, func(n *big.Int) ball { return precision.FromInt(n, 0) }))
-	denominator := new(big.Rat).Mul(k.denominator, new(big.Rat).SetInt(common))
+	return applyExactly(ctx, beta, k.denominator, func(beta []ball) []ball { return k.numerators.combine(ctx, beta) })
+}
+
+// applyExactly returns linear(β)/denominator, for a linear map that does not round integers.
+func applyExactly(ctx context.Context, beta []*big.Rat, denominator *big.Rat, linear func([]ball) []ball) []*big.Rat {
+	integers, common := overCommonDenominator(beta)
+	sums := linear(mapped(integers, func(n *big.Int) ball { return precision.FromInt(n, 0) }))
+	denominator = new(big.Rat).Mul(denominator, new(big.Rat).SetInt(common))
 	return mapped(sums, func(sum ball) *big.Rat {
 		if ctx.Err() != nil {
 			return new(big.Rat)
@@ -47,17 +75,18 @@ func (k *rationalGram) solveBordered(ctx context.Context, set []int, right []*bi
 	n := len(set)
 	scaled := mapped(right, func(x *big.Rat) *big.Rat { return new(big.Rat).Mul(x, k.denominator) })
 	integers, common := overCommonDenominator(append(scaled, total))
+	entry := k.numerators.blocks(ctx, set, set)
 	rows := make([][]*big.Int, n+1)
 	for r := range rows {
-		row := []*big.Rat{}
-		for _, j := range set {
-			if r < n {
-				row = append(row, ratOf(k.numerators.entry(set[r], j)))
-			} else {
-				row = append(row, whole(1))
+		row := append(slices.Repeat([]*big.Rat{whole(1)}, n), whole(0), new(big.Rat).SetInt(integers[r]))
+		if r < n {
+			for c := range n {
+				row[c] = ratOf(entry(r, c))
 			}
+			row[n] = whole(1)
 		}
-		if rows[r], _ = overCommonDenominator(append(row, whole(min(n-r, 1)), new(big.Rat).SetInt(integers[r]))); ctx.Err() != nil {
+		rows[r], _ = overCommonDenominator(row)
+		if ctx.Err() != nil {
 			return nil
 		}
 	}
@@ -76,7 +105,8 @@ func overCommonDenominator(list []*big.Rat) (numerators []*big.Int, common *big.
 	var rest big.Int
 	for _, x := range list {
 		if rest.Rem(common, x.Denom()).Sign() != 0 {
-			common.Mul(common, rest.Quo(x.Denom(), rest.GCD(nil, nil, &rest, x.Denom())))
+			shared := rest.GCD(nil, nil, &rest, x.Denom())
+			common.Mul(common, rest.Quo(x.Denom(), shared))
 		}
 	}
 	return mapped(list, func(x *big.Rat) *big.Int {
@@ -89,35 +119,37 @@ func overCommonDenominator(list []*big.Rat) (numerators []*big.Int, common *big.
 // Bareiss's elimination, in which every division is exact. The solution is
 // numerators/denominator, or nil if the matrix is singular. It overwrites rows.
 func solveIntegers(ctx context.Context, rows [][]*big.Int) (numerators []*big.Int, denominator *big.Int) {
-	n, previous := len(rows), big.NewInt(1)
+	n := len(rows)
+	lastPivot := big.NewInt(1)
 	for c := range n {
-		r := c
-		for r < n && rows[r][c].Sign() == 0 {
-			r++
-		}
-		if r == n || ctx.Err() != nil {
+		r := slices.IndexFunc(rows[c:], func(row []*big.Int) bool { return row[c].Sign() != 0 })
+		if r < 0 || ctx.Err() != nil {
 			return nil, nil
 		}
-		rows[c], rows[r] = rows[r], rows[c]
-		top := rows[c]
-		parallel.Each(n-c-1, 1000*(n-c), func(r int) {
-			row := rows[c+1+r]
-			var x, y big.Int
+		rows[c], rows[c+r] = rows[c+r], rows[c]
+		top, below := rows[c], rows[c+1:]
+		parallel.Each(len(below), entryCost*(n-c), func(r int) {
+			row := below[r]
+			var minor, term big.Int
 			for j := c + 1; j <= n && ctx.Err() == nil; j++ {
-				row[j].Quo(x.Sub(x.Mul(row[j], top[c]), y.Mul(row[c], top[j])), previous)
+				minor.Mul(row[j], top[c])
+				minor.Sub(&minor, term.Mul(row[c], top[j]))
+				row[j].Quo(&minor, lastPivot)
 			}
 		})
-		previous = top[c]
+		lastPivot = top[c]
 	}
 	numerators = make([]*big.Int, n)
+	var term big.Int
 	for r := n - 1; r >= 0; r-- {
-		x, term := new(big.Int).Mul(rows[r][n], previous), new(big.Int)
+		if ctx.Err() != nil {
+			return nil, nil
+		}
+		x := new(big.Int).Mul(rows[r][n], lastPivot)
 		for j := r + 1; j < n; j++ {
 			x.Sub(x, term.Mul(rows[r][j], numerators[j]))
 		}
-		if numerators[r] = x.Quo(x, rows[r][r]); ctx.Err() != nil {
-			return nil, nil
-		}
+		numerators[r] = x.Quo(x, rows[r][r])
 	}
-	return numerators, previous
+	return numerators, lastPivot
 }

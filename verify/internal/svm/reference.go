@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 )
@@ -19,9 +20,10 @@ const (
 	Undecided Uniqueness = "undecided"
 )
 
-// Reference encloses one optimum. It is for one goroutine at a time.
+// Reference encloses one optimum. It is immutable, and safe for concurrent use.
 type Reference struct {
-	// Alpha has an entry for each point. Copies of a point get equal shares.
+	Problem Problem
+	// Alpha has an entry for each point. Copies of a point share as their costs do.
 	Alpha []ball
 	// Bias is the middle of the best biases, which run from LowBias to HighBias.
 	Bias, LowBias, HighBias ball
@@ -39,128 +41,184 @@ type Reference struct {
 	Ties int
 	// Exact says that the proof was in rationals, so that no tie is left open.
 	Exact bool
-	// Unresolved counts the values that are enclosed around zero but not proved zero.
-	Unresolved int
-	Bits       int
+	Bits  int
 
-	problem     Problem
-	variableOf  []int
-	dual        *dual
-	optimum     *optimum
-	gram, sizes *gram // K, and |K| once it is needed
+	variableOf []int
+	dual       *dual
+	optimum    *optimum
+	gram       *gram
 }
 
 // reference derives from an optimum all that does not depend on the single points.
 func (d *dual) reference(ctx context.Context, k *gram, o *optimum) *Reference {
 	prec := k.prec()
-	r := &Reference{dual: d, optimum: o, gram: k, Bits: k.bits, BiasUnique: o.biasUnique, LowBias: o.lowBias, HighBias: o.highBias}
-	r.Bias = o.lowBias.Add(o.highBias, prec).Scale(-1)
 	square := dot(o.beta, o.sums, prec)
-	r.Norm, r.Objective = square.Sqrt(prec), d.objective(o.beta, square, prec)
+	r := &Reference{
+		dual: d, optimum: o, gram: k, Bits: k.bits,
+		BiasUnique: o.biasUnique, LowBias: o.lowBias, HighBias: o.highBias,
+		Bias: o.lowBias.Add(o.highBias, prec).Scale(-1),
+		Norm: square.Sqrt(prec), Objective: d.objective(o.beta, square, prec),
+	}
 	if d.kernel.Name == kernel.Linear {
-		_, features := d.floats.Dims()
 		denominator := precision.FromInt(d.x.Denominator, 0)
-		numerators := newGram(features, k.bits, d.x.Numerators.At).combine(ctx, o.beta)
-		r.Weights = mapped(numerators, func(x ball) ball { return x.Div(denominator, prec) })
+		r.Weights = mapped(d.combinePoints(ctx, o.beta, k.bits), func(x ball) ball { return x.Div(denominator, prec) })
 	}
 	return r
+}
+
+// combinePoints encloses Σβx times the points' denominator.
+func (d *dual) combinePoints(ctx context.Context, beta []ball, bits int) []ball {
+	support := supportOf(beta)
+	if len(support) == 0 {
+		return make([]ball, d.features())
+	}
+	return columnOf(linalg.Mul(ctx, d.x.Numerators.Pick(support).T(), linalg.Column(picked(beta, support), bits), bits))
 }
 
 // objective is ½ βᵀKβ − Σα, given βᵀKβ.
 func (d *dual) objective(beta []ball, square ball, prec uint) ball {
-	return square.Scale(-1).Sub(dot(beta, mapped(d.vars, func(v variable) ball { return integer(v.y) }), prec), prec)
+	y := mapped(d.vars, func(v variable) ball { return integer(v.y) })
+	return square.Scale(-1).Sub(dot(beta, y, prec), prec)
 }
 
 // exactReference is reference with every sum that can cancel done in rationals.
 func (d *dual) exactReference(ctx context.Context, k *gram, o *optimum) *Reference {
-	r, e, prec := d.reference(ctx, k, o), o.exact, k.prec()
-	square := new(big.Rat)
-	for i, b := range e.beta {
+	prec := k.prec()
+	exactSquare := new(big.Rat)
+	for i, b := range o.exact.beta {
 		if b.Sign() != 0 && ctx.Err() == nil {
-			square.Add(square, new(big.Rat).Mul(b, e.sums[i]))
+			exactSquare.Add(exactSquare, new(big.Rat).Mul(b, o.exact.sums[i]))
 		}
 	}
-	r.Exact, r.Bias = true, precision.FromRat(e.bias(), prec)
-	r.Norm, r.Objective = precision.FromRat(square, prec).Sqrt(prec), d.objective(o.beta, precision.FromRat(square, prec), prec)
+	square := precision.FromRat(exactSquare, prec)
+	r := d.reference(ctx, k, o)
+	r.Exact = true
+	r.Bias = precision.FromRat(o.exact.bias(), prec)
+	r.Norm = square.Sqrt(prec)
+	r.Objective = d.objective(o.beta, square, prec)
 	if r.Weights != nil {
-		r.Weights = ballsOf(newRationalGram(len(r.Weights), d.x.Numerators.At, d.x.Denominator).combine(ctx, e.beta), prec)
+		combine := func(beta []ball) []ball { return d.combinePoints(ctx, beta, linalg.Exact) }
+		r.Weights = ballsOf(applyExactly(ctx, o.exact.beta, new(big.Rat).SetInt(d.x.Denominator), combine), prec)
 	}
 	return r
 }
 
-func (o *rationalOptimum) bias() *big.Rat {
-	middle := new(big.Rat).Add(o.lowBias, o.highBias)
-	return middle.Quo(middle, whole(2))
+// family is some values of one kind, and a size that is usual for them.
+type family struct {
+	values []ball
+	usual  precision.Bound
 }
 
-// missingBits says how much too wide the widest value is, and counts Unresolved.
-// One around zero must be narrow beside the smallest of its kind that is not.
+// families lists all that must have its digits.
+func (r *Reference) families() []family {
+	unit := precision.Pow2(0)
+	weight := unit.Div(r.dual.scale.Sqrt()).Min(unit) // a w this long moves f by about 1
+	list := []family{
+		{r.optimum.beta, unit},
+		{[]ball{r.Objective}, unit},
+		{[]ball{r.Bias}, unit},
+		{r.Weights, weight},
+		{[]ball{r.Norm}, weight},
+	}
+	if r.BiasUnique == NotUnique {
+		list = append(list, family{[]ball{r.LowBias, r.HighBias}, unit})
+	}
+	return list
+}
+
+// Unresolved counts the values that are enclosed around zero but not proved zero.
+func (r *Reference) Unresolved() (count int) {
+	for _, f := range r.families() {
+		for _, x := range f.values {
+			if mayBeZero(x) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// missingBits says how much too wide the widest value is. One around zero must be
+// narrow beside the smallest of its family that is not.
 func (r *Reference) missingBits(digitBits int) int {
 	missing := -digitBits
-	r.Unresolved = 0
-	check := func(fallback precision.Bound, values ...ball) {
+	for _, f := range r.families() {
 		smallest := precision.Infinite()
-		for _, x := range values {
+		for _, x := range f.values {
 			if x.Sign() != 0 {
 				smallest = smallest.Min(x.MinAbs())
 			}
 		}
 		if smallest.IsInf() {
-			smallest = fallback
+			smallest = f.usual
 		}
-		for _, x := range values {
-			if x.Sign() == 0 && !x.IsZero() {
-				r.Unresolved++
+		for _, x := range f.values {
+			if x.IsExact() {
+				continue
 			}
-			if !x.IsExact() {
-				missing = max(missing, min(x.Rad().Exp()-x.MinAbs().Max(smallest).Exp()+1+digitBits, max(r.Bits, 1)))
-			}
+			goodBits := x.MinAbs().Max(smallest).Exp() - x.Rad().Exp() - 1
+			missing = max(missing, min(digitBits-goodBits, max(r.Bits, 1))) // at most double the precision
 		}
-	}
-	unit := precision.Pow2(0)
-	weight := unit.Div(r.dual.scale.Sqrt()).Min(unit) // a w this long moves f by about 1
-	check(unit, r.optimum.beta...)
-	check(unit, r.Objective)
-	check(unit, r.Bias)
-	check(weight, r.Weights...)
-	check(weight, r.Norm)
-	if r.BiasUnique == NotUnique {
-		check(unit, r.LowBias, r.HighBias)
 	}
 	return missing
 }
 
-// spread fills in what belongs to the single points.
-func (r *Reference) spread(p Problem, variableOf []int, sumsUnique Uniqueness) {
-	d, o, prec := r.dual, r.optimum, r.gram.prec()
-	r.problem, r.variableOf, r.SumsUnique, r.AlphaUnique = p, variableOf, sumsUnique, sumsUnique
-	for _, i := range variableOf {
-		v, tied := d.vars[i], slices.Contains(o.ties, i)
-		r.Alpha = append(r.Alpha, signed(v.y, o.beta[i]).Div(integer(v.copies), prec))
-		decision := o.sums[i].Add(r.Bias, prec)
-		if r.Exact {
-			decision = precision.FromRat(new(big.Rat).Add(o.exact.sums[i], o.exact.bias()), prec)
-		}
-		r.Decisions = append(r.Decisions, decision)
-		inside := r.Exact && o.places[i] == free || d.canMove(o, i, 1, prec) && d.canMove(o, i, -1, prec)
-		open := !r.Exact && (tied || o.places[i] == free && !inside)
-		if tied || open {
+// unmerge fills in what belongs to the single points.
+func (r *Reference) unmerge(p Problem, variableOf []int, sumsUnique Uniqueness) {
+	d, o := r.dual, r.optimum
+	r.Problem, r.variableOf = p, variableOf
+	r.SumsUnique, r.AlphaUnique = sumsUnique, sumsUnique
+	for point, i := range variableOf {
+		r.Alpha = append(r.Alpha, r.shareOf(point))
+		r.Decisions = append(r.Decisions, r.decisionAt(i))
+
+		_, tied := slices.BinarySearch(o.ties, i)
+		inside := r.Exact && o.places[i] == free || d.isInside(o, i, r.gram.prec())
+		unplaced := !r.Exact && (tied || o.places[i] == free && !inside)
+		if tied || unplaced {
 			r.Ties++
 		}
 		switch {
 		case inside:
 			r.Free++
-		case !open && o.places[i] == capped:
+		case !unplaced && o.places[i] == capped:
 			r.Capped++
 		}
 		switch {
-		case v.copies > 1 && inside:
+		case d.vars[i].copies == 1:
+		case inside:
 			r.AlphaUnique = NotUnique
-		case v.copies > 1 && open && r.AlphaUnique == Unique:
+		case unplaced && r.AlphaUnique == Unique:
 			r.AlphaUnique = Undecided
 		}
 	}
 }
+
+// share is the part of its variable's α that a point gets.
+func (r *Reference) share(point int) *big.Rat {
+	v := r.dual.vars[r.variableOf[point]]
+	if v.capacity == nil {
+		return big.NewRat(1, int64(v.copies))
+	}
+	return new(big.Rat).Quo(r.Problem.Costs[point], v.capacity)
+}
+
+func (r *Reference) shareOf(point int) ball {
+	prec := r.gram.prec()
+	share := r.share(point)
+	sum := signed(r.Problem.Y[point], r.optimum.beta[r.variableOf[point]])
+	return sum.Mul(precision.FromInt(share.Num(), 0), unrounded).Div(precision.FromInt(share.Denom(), 0), prec)
+}
+
+func (r *Reference) decisionAt(i int) ball {
+	if o := r.optimum.exact; r.Exact {
+		return precision.FromRat(new(big.Rat).Add(o.sums[i], o.bias()), r.gram.prec())
+	}
+	return r.optimum.sums[i].Add(r.Bias, r.gram.prec())
+}
+
+// HasCopies reports whether some points are equal and have the same label.
+func (r *Reference) HasCopies() bool { return len(r.dual.vars) < len(r.variableOf) }
 
 // Margin encloses 1/‖w‖. Its radius is infinite if w may be zero.
 func (r *Reference) Margin() precision.Ball { return one.Div(r.Norm, r.gram.prec()) }

@@ -35,6 +35,8 @@ type guess struct {
 	ray []int
 	// beta starts the next search, or is nil.
 	beta []*big.Float
+	// tooManyFree says that the search gave up for lack of memory.
+	tooManyFree bool
 }
 
 const (
@@ -44,6 +46,9 @@ const (
 	mostStalls = 24
 )
 
+// runSearch first makes a basis of the free β of the start. Each round then prices all
+// the variables, and enters the worst violators of a small pool one by one. It ends when
+// none is left, or when rounding keeps the objective from falling.
 func runSearch[T any](ctx context.Context, d *dual, k *shifted[T], start []*big.Float) guess {
 	s := newSearch(ctx, d, k, start)
 	tolerance := s.tolerance()
@@ -51,15 +56,24 @@ func runSearch[T any](ctx context.Context, d *dual, k *shifted[T], start []*big.
 		if s.placeOf(i, precision.Bound{}) == free && !s.enter(ctx, i, tolerance) {
 			return s.guess(append(s.basis, i))
 		}
+		if len(s.basis) > d.mostFree() {
+			return guess{places: s.guess(nil).places, tooManyFree: true}
+		}
 	}
 	random := rand.New(rand.NewPCG(1, 1))
+	mostRounds := 100 + 4*len(s.vars) // a guard against cycles, far above what a search needs
+	stalls := 0
 	var best T
-	for round, stalls := 0, 0; round < 100+4*len(s.vars) && stalls < mostStalls && ctx.Err() == nil; round++ {
+	for round := 0; round < mostRounds && stalls < mostStalls && ctx.Err() == nil; round++ {
+		if len(s.basis) > d.mostFree() {
+			return guess{places: s.guess(nil).places, tooManyFree: true}
+		}
 		pool, objective := s.price()
 		if len(pool) == 0 {
 			break
 		}
-		if stalls++; round == 0 || s.less(objective, best) {
+		stalls++
+		if round == 0 || s.less(objective, best) {
 			best, stalls = objective, 0
 		}
 		for range 2 * poolSize {
@@ -83,12 +97,11 @@ func runSearch[T any](ctx context.Context, d *dual, k *shifted[T], start []*big.
 func newSearch[T any](ctx context.Context, d *dual, k *shifted[T], start []*big.Float) *search[T] {
 	n := len(d.vars)
 	s := &search[T]{numbers: k.numbers, vars: d.vars, kernel: k, bias: k.zero, inBasis: make([]bool, n)}
-	s.factor.numbers, s.beta = s.numbers, slices.Repeat([]T{s.zero}, n)
+	s.factor.numbers = s.numbers
+	s.beta = slices.Repeat([]T{s.zero}, n)
 	s.outside = mapped(d.vars, func(v variable) T { return s.signed(-v.target, s.one) })
-	if d.c != nil {
-		for i := range n {
-			s.capacity = append(s.capacity, s.from(new(big.Float).SetPrec(k.bits).SetRat(d.capacity(i))))
-		}
+	if !d.hardMargin() {
+		s.capacity = mapped(d.vars, func(v variable) T { return s.fromRat(v.capacity) })
 	}
 	if start != nil {
 		s.beta = mapped(start, s.from)
@@ -96,7 +109,7 @@ func newSearch[T any](ctx context.Context, d *dual, k *shifted[T], start []*big.
 	}
 	for i, b := range s.beta {
 		if s.sign(b) != 0 && ctx.Err() == nil {
-			s.addScaled(s.outside, b, k.column(ctx, i))
+			s.addScaled(s.outside, b, k.row(ctx, i))
 		}
 	}
 	return s
@@ -116,7 +129,8 @@ func (s *search[T]) balance() {
 				s.beta[i] = rest
 				return
 			}
-			s.beta[i], excess = s.zero, s.sub(excess, b)
+			s.beta[i] = s.zero
+			excess = s.sub(excess, b)
 		}
 	}
 }
@@ -139,14 +153,16 @@ func (s *search[T]) price() (pool []int, objective T) {
 	for k, j := range s.basis {
 		s.addScaled(residuals, s.beta[j], s.columns[k])
 	}
-	all, objective := make([]int, len(s.vars)), s.zero
+	objective = s.zero
 	for i, v := range s.vars {
 		objective = s.add(objective, s.mul(s.beta[i], s.sub(residuals[i], s.signed(v.target, s.one))))
-		all[i], residuals[i] = i, s.add(residuals[i], s.bias)
+		residuals[i] = s.add(residuals[i], s.bias)
 	}
 	taken := map[int]int{}
-	for _, i := range s.violators(all, residuals, s.tolerance()) {
-		if taken[s.sign(residuals[i])]++; taken[s.sign(residuals[i])] <= poolSize {
+	for _, i := range s.violators(upTo(len(s.vars)), residuals, s.tolerance()) {
+		direction := s.sign(residuals[i])
+		taken[direction]++
+		if taken[direction] <= poolSize {
 			pool = append(pool, i)
 		}
 	}
@@ -190,7 +206,8 @@ func (s *search[T]) guess(ray []int) guess {
 	for i := range g.places {
 		g.places[i] = s.placeOf(i, near)
 	}
-	if g.beta = mapped(s.beta, s.toBig); slices.Contains(g.beta, nil) {
+	g.beta = mapped(s.beta, s.toBig)
+	if slices.Contains(g.beta, nil) {
 		g.beta = nil
 	}
 	return g

@@ -5,13 +5,26 @@ import (
 	"errors"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
+	"github.com/truedigits/truedigits/verify/internal/kernel"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
 // Model is an answer in machine precision.
 type Model struct {
 	Alpha []float64
 	Bias  float64
+}
+
+var (
+	errOverflow       = errors.New("it overflowed")
+	errKernelOverflow = errors.New("the kernel matrix overflowed")
+)
+
+func (m Model) checkFinite() error {
+	if machine.AllFinite(m.Alpha) && machine.IsFinite(m.Bias) {
+		return nil
+	}
+	return errOverflow
 }
 
 // Stop is why an SMO run ended.
@@ -34,170 +47,209 @@ type Run struct {
 
 // SMOSettings describe one way of running SMO.
 type SMOSettings struct {
-	// Float32 does all arithmetic in float32.
-	Float32 bool
+	// Format is that of all the arithmetic: float64 or float32.
+	Format machine.Format
 	// Cache32 rounds the kernel's rows to float32. As in LIBSVM, the diagonal that
 	// scales each step is not rounded.
 	Cache32       bool
 	Tolerance     float64
 	MaxIterations int
+	// RunOn goes on after the tolerance is met, until only rounding is left.
+	RunOn bool
 }
 
-var errOverflow = errors.New("it overflowed")
+func (p Problem) machineKernel(ctx context.Context, f machine.Format) *floatKernel {
+	return newFloatKernel(ctx, p.Kernel, p.Floats, kernel.Arithmetic{Float32: f == machine.Float32, Expanded: true})
+}
 
 // SMO runs sequential minimal optimisation with the second-order working set of
-// Fan, Chen and Lin, without shrinking, on the kernel matrix k. It returns the
-// answer at the tolerance, and the answer after going on until only rounding is left.
-func SMO(ctx context.Context, k *mat.Dense, y []int, c float64, s SMOSettings) (stopped, exhausted Run, err error) {
-	if s.Float32 {
-		return runSMO(ctx, newSMO[float32](k, y, c, s.Cache32), s, 0x1p-23)
+// Fan, Chen and Lin, without shrinking. It returns the answer at the tolerance, and
+// the last one. It does not use p.X.
+func SMO(ctx context.Context, p Problem, settings SMOSettings) (stopped, last Run, err error) {
+	if settings.Format == machine.Float32 {
+		return newSMO[float32](ctx, p, settings).solve(ctx)
 	}
-	return runSMO(ctx, newSMO[float64](k, y, c, s.Cache32), s, 0x1p-52)
-}
-
-func runSMO[T float](ctx context.Context, s *smo[T], settings SMOSettings, epsilon T) (stopped, exhausted Run, err error) {
-	if stopped = s.run(ctx, T(settings.Tolerance), 0, settings.MaxIterations); stopped.Stop == Converged {
-		exhausted = s.run(ctx, 0, 4*epsilon, settings.MaxIterations)
-	}
-	if ctx.Err() != nil {
-		return stopped, exhausted, ctx.Err()
-	}
-	if !stopped.Finite() {
-		return stopped, exhausted, errOverflow
-	}
-	if exhausted.Alpha == nil || !exhausted.Finite() {
-		exhausted = stopped
-	}
-	return stopped, exhausted, nil
-}
-
-// Finite reports whether m is free of NaN and Inf.
-func (m Model) Finite() bool {
-	for _, x := range m.Alpha {
-		if x-x != 0 {
-			return false
-		}
-	}
-	return m.Bias-m.Bias == 0
+	return newSMO[float64](ctx, p, settings).solve(ctx)
 }
 
 type float interface{ float32 | float64 }
 
+// box is the β of a model, and their bounds.
+type box[T float] struct{ beta, low, high []T }
+
+// newBox has β = 0.
+func newBox[T float](y []int, costs []float64) box[T] {
+	b := box[T]{beta: make([]T, len(y))}
+	for i, label := range y {
+		limit := T(costs[i] * float64(label))
+		b.low = append(b.low, min(limit, 0))
+		b.high = append(b.high, max(limit, 0))
+	}
+	return b
+}
+
 // smo works with the labels negated, as scikit-learn does. That decides which pair
 // comes first, and so which way rounding falls.
 type smo[T float] struct {
-	rows            [][]T
-	diagonal        []T
-	beta, low, high []T
-	// wish is y − Kβ, the bias that would put each point on the margin.
-	wish       []T
+	SMOSettings
+	box[T]
+	*rowCache[T]
+	diagonal []T
+	// marginBias is y − Kβ, the bias that would put each point on the margin.
+	marginBias []T
 	iterations int
+	overflowed bool
 }
 
-func newSMO[T float](k *mat.Dense, y []int, c float64, cache32 bool) *smo[T] {
-	s := &smo[T]{beta: make([]T, len(y))}
-	for i, label := range y {
-		s.rows = append(s.rows, mapped(k.RawRowView(i), func(x float64) T {
-			if cache32 {
-				return T(float32(x))
-			}
-			return T(x)
-		}))
-		label = -label
-		limit := T(c * float64(label))
-		s.diagonal, s.wish = append(s.diagonal, T(k.At(i, i))), append(s.wish, T(label))
-		s.low, s.high = append(s.low, min(limit, 0)), append(s.high, max(limit, 0))
+func newSMO[T float](ctx context.Context, p Problem, settings SMOSettings) *smo[T] {
+	const entryBytes = 8
+	k := p.machineKernel(ctx, settings.Format)
+	negated := mapped(p.Y, func(y int) int { return -y })
+	s := &smo[T]{
+		SMOSettings: settings,
+		box:         newBox[T](negated, p.FloatCosts()),
+		diagonal:    mapped(k.diagonal, func(x float64) T { return T(x) }),
+		marginBias:  mapped(negated, func(y int) T { return T(y) }),
+		overflowed:  !machine.AllFinite(k.diagonal),
 	}
+	s.rowCache = newRowCache(entryBytes*len(p.Y), func(ctx context.Context, i int) []T {
+		row := k.row(ctx, i)
+		s.overflowed = s.overflowed || !machine.AllFinite(row)
+		if settings.Cache32 {
+			return mapped(row, func(x float64) T { return T(float32(x)) })
+		}
+		return mapped(row, func(x float64) T { return T(x) })
+	})
 	return s
 }
 
-// run goes on until the violation is below absolute + relative·(the size of the bias).
-func (s *smo[T]) run(ctx context.Context, absolute, relative T, most int) Run {
-	stop := Capped
-	for ; s.iterations < most && (s.iterations%256 != 0 || ctx.Err() == nil); s.iterations++ {
-		i, j, top, bottom := s.pick()
-		if j < 0 || top-bottom < absolute+relative*max(top, -bottom, 1) {
-			stop = Converged
-			break
-		}
-		if !s.step(i, j) {
-			stop = Stalled
-			break
-		}
+func (s *smo[T]) solve(ctx context.Context) (stopped, last Run, err error) {
+	const roundingLeft = 4 // in ε
+	stopped = s.run(ctx, T(s.Tolerance), 0)
+	last = stopped
+	if s.RunOn && stopped.Stop == Converged {
+		last = s.run(ctx, 0, T(roundingLeft*s.Format.Epsilon()))
 	}
-	return Run{s.model(), s.iterations, stop}
+	if last.checkFinite() != nil {
+		last = stopped
+	}
+	switch {
+	case ctx.Err() != nil:
+		return stopped, last, ctx.Err()
+	case s.overflowed:
+		return stopped, last, errKernelOverflow
+	}
+	return stopped, last, stopped.checkFinite()
 }
 
-// curvature stands in a tiny value for one that is not positive.
+// run goes on until the violation is below absolute + relative·(the size of the bias).
+func (s *smo[T]) run(ctx context.Context, absolute, relative T) Run {
+	for ; s.iterations < s.MaxIterations && !s.overflowed && ctx.Err() == nil; s.iterations++ {
+		i, top := s.pickRising()
+		if i < 0 {
+			return s.ended(Converged)
+		}
+		rowI := s.row(ctx, i)
+		j, bottom := s.pickFalling(i, rowI)
+		if j < 0 || top-bottom < absolute+relative*max(top, -bottom, 1) {
+			return s.ended(Converged)
+		}
+		if !s.step(i, j, rowI, s.row(ctx, j)) {
+			return s.ended(Stalled)
+		}
+	}
+	return s.ended(Capped)
+}
+
+func (s *smo[T]) ended(stop Stop) Run {
+	alpha := mapped(s.beta, func(b T) float64 { return math.Abs(float64(b)) })
+	return Run{Model{alpha, -float64(s.usualBias(s.marginBias))}, s.iterations, stop}
+}
+
+// curvature is the objective's along a pair. LIBSVM's τ stands in for one that is not positive.
 func (s *smo[T]) curvature(i, j int, kij T) T {
+	const tau = 1e-12
 	if q := s.diagonal[i] + s.diagonal[j] - T(2*kij); q > 0 {
 		return q
 	}
-	return 1e-12
+	return tau
 }
 
-// pick returns the β to raise and the β to lower, or −1; and the highest wish of
-// those that can rise and the lowest of those that can fall.
-func (s *smo[T]) pick() (i, j int, top, bottom T) {
-	i, j, top, bottom = -1, -1, T(math.Inf(-1)), T(math.Inf(1))
-	for t, wish := range s.wish {
-		if wish >= top && s.beta[t] < s.high[t] {
-			i, top = t, wish
+// pickRising returns the β with the highest marginBias of those that can rise, or −1.
+func (s *smo[T]) pickRising() (i int, top T) {
+	i, top = -1, T(math.Inf(-1))
+	for t, bias := range s.marginBias {
+		if bias >= top && s.beta[t] < s.high[t] {
+			i, top = t, bias
 		}
 	}
-	if i < 0 {
-		return i, j, top, bottom
-	}
+	return i, top
+}
+
+// pickFalling returns the β that gains most by falling as βᵢ rises, or −1; and the
+// lowest marginBias of those that gain at all.
+func (s *smo[T]) pickFalling(i int, rowI []T) (j int, bottom T) {
+	j, bottom = -1, T(math.Inf(1))
+	top := s.marginBias[i]
 	var best T
-	for t, kit := range s.rows[i] {
-		if wish := s.wish[t]; wish < top && s.beta[t] > s.low[t] {
-			if wish < bottom {
-				bottom = wish
-			}
-			if gain := (top - wish) * (top - wish) / s.curvature(i, t, kit); gain >= best {
-				j, best = t, gain
-			}
+	for t, bias := range s.marginBias {
+		if !(bias < top && s.beta[t] > s.low[t]) {
+			continue
+		}
+		if bias < bottom {
+			bottom = bias
+		}
+		if gain := (top - bias) * (top - bias) / s.curvature(i, t, rowI[t]); gain >= best {
+			j, best = t, gain
 		}
 	}
-	return i, j, top, bottom
+	return j, bottom
 }
 
 // step raises βᵢ and lowers βⱼ, and reports whether that made progress.
-func (s *smo[T]) step(i, j int) bool {
+func (s *smo[T]) step(i, j int, rowI, rowJ []T) bool {
 	oldI, oldJ := s.beta[i], s.beta[j]
 	roomI, roomJ := s.high[i]-oldI, oldJ-s.low[j]
-	length := min((s.wish[i]-s.wish[j])/s.curvature(i, j, s.rows[i][j]), roomI, roomJ)
-	s.beta[i], s.beta[j] = min(oldI+length, s.high[i]), max(oldJ-length, s.low[j])
+	length := min((s.marginBias[i]-s.marginBias[j])/s.curvature(i, j, rowI[j]), roomI, roomJ)
+	s.beta[i] = min(oldI+length, s.high[i])
+	s.beta[j] = max(oldJ-length, s.low[j])
 	if length == roomI {
 		s.beta[i] = s.high[i]
 	}
 	if length == roomJ {
 		s.beta[j] = s.low[j]
 	}
-	up, down, rowJ := s.beta[i]-oldI, s.beta[j]-oldJ, s.rows[j]
-	for t, kit := range s.rows[i] {
-		s.wish[t] -= T(kit*up) + T(rowJ[t]*down)
+	up, down := s.beta[i]-oldI, s.beta[j]-oldJ
+	marginBias := s.marginBias[:len(rowI)]
+	for t, kit := range rowI {
+		marginBias[t] -= T(kit*up) + T(rowJ[t]*down)
 	}
-	return (up != 0 || down != 0) && up-up == 0
+	return (up != 0 || down != 0) && machine.IsFinite(float64(up))
 }
 
-func (s *smo[T]) model() Model {
-	return Model{mapped(s.beta, func(b T) float64 { return math.Abs(float64(b)) }), -float64(biasOf(s.beta, s.low, s.high, s.wish))}
+// UsualBias is the bias that LIBSVM gives an α, from each point's y − Kβ.
+func UsualBias(y []int, costs, alpha, marginBias []float64) float64 {
+	b := newBox[float64](y, costs)
+	for i, a := range alpha {
+		b.beta[i] = a * float64(y[i])
+	}
+	return b.usualBias(marginBias)
 }
 
-// biasOf is LIBSVM's rule: the mean wish of the free points, or else the middle
-// of the range that the others allow.
-func biasOf[T float](beta, low, high, wish []T) T {
+// usualBias is the mean marginBias of the free points, or else the middle of the
+// range that the others allow.
+func (b box[T]) usualBias(marginBias []T) T {
 	var total, count T
 	top, bottom := T(math.Inf(-1)), T(math.Inf(1))
-	for i, b := range beta {
+	for i, beta := range b.beta {
 		switch {
-		case b <= low[i]:
-			top = max(top, wish[i])
-		case b >= high[i]:
-			bottom = min(bottom, wish[i])
+		case beta <= b.low[i]:
+			top = max(top, marginBias[i])
+		case beta >= b.high[i]:
+			bottom = min(bottom, marginBias[i])
 		default:
-			total, count = total+wish[i], count+1
+			total += marginBias[i]
+			count++
 		}
 	}
 	switch {

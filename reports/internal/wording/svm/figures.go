@@ -2,6 +2,7 @@ package svm
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/truedigits/truedigits/reports/internal/figure"
@@ -11,7 +12,23 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-func (s svm) figures() []figure.Figure {
+// figures are those of the first few pairs, if there are more than two classes.
+func (s svm) figures() (figures []figure.Figure) {
+	const mostPairs = 3
+	if len(s.Pairs) == 0 {
+		return s.alphaFigures()
+	}
+	for k, p := range s.Pairs[:min(len(s.Pairs), mostPairs)] {
+		for _, f := range s.pair(p).alphaFigures() {
+			f.Name += fmt.Sprint("-", k+1)
+			f.Title += ": " + pairName(p)
+			figures = append(figures, f)
+		}
+	}
+	return figures
+}
+
+func (s svm) alphaFigures() []figure.Figure {
 	order := s.bySize()
 	alphas := figure.Figure{
 		Name:  "alpha",
@@ -31,7 +48,7 @@ func (s svm) figures() []figure.Figure {
 		alphas.Caption += " Here the line is one optimum and there may be others, " +
 			"so a route can be off it and still be right."
 	}
-	if s.C.Defined() && s.Reference.Capped > 0 {
+	if s.C.Defined() && len(s.ClassWeights) == 0 && !s.Weighted && s.Reference.Capped > 0 {
 		alphas.Rules = []figure.Rule{{Label: "C", At: figure.Of(s.C)}}
 	}
 	errs := figure.Figure{
@@ -43,7 +60,7 @@ func (s svm) figures() []figure.Figure {
 			"and those that are exactly right are left out.",
 		Rules: []figure.Rule{{Label: "ε", At: figure.Of(s.Precision.Epsilon())}},
 	}
-	for i, r := range s.answered {
+	for i, r := range s.shown {
 		series := figure.Series{Name: r.Name, Style: figure.Markers, Color: figure.Color(i + 1)}
 		series.Points = wording.ByIndex(lists.Pick(r.Answer.Alpha, order), wording.Measured)
 		alphas.Series = append(alphas.Series, series)

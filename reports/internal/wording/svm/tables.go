@@ -32,7 +32,7 @@ func (s svm) errorDigits(relative verify.Number) doc.Cell {
 	return wording.DigitsCell(s.digits(relative), s.TrustDigits)
 }
 
-func (s svm) summary() doc.Table {
+func (s svm) summary(routes []verify.SVMRoute) doc.Table {
 	const digits, support, flipped = "correct digits", "support", "flips"
 	t := doc.Table{
 		Keys: 1,
@@ -57,13 +57,10 @@ func (s svm) summary() doc.Table {
 	if s.TestRows > 0 {
 		t.Columns = append(t.Columns, doc.Column{Group: flipped, Name: "test"})
 	}
-	for _, r := range s.answered {
-		a, worstAlpha := r.Answer, number.Undefined
-		if len(a.AlphaErrors) > 0 {
-			worstAlpha = slices.Max(a.AlphaErrors)
-		}
+	for _, r := range routes {
+		a := r.Answer
 		row := append(doc.Cells(r.Name), iterations(r.Iterations, r.Stop), s.errorDigits(a.WeightError),
-			s.errorDigits(a.BiasError), s.errorDigits(a.DecisionError), s.errorDigits(worstAlpha))
+			s.errorDigits(a.BiasError), s.errorDigits(a.DecisionError), s.errorDigits(s.worstAlpha(r)))
 		row = append(append(row, doc.Cells(strconv.Itoa(len(a.Gained)), strconv.Itoa(len(a.Lost)))...),
 			countCell(len(a.Training.Flipped)))
 		if s.TestRows > 0 {
@@ -77,6 +74,26 @@ func (s svm) summary() doc.Table {
 	return t
 }
 
+// worstAlpha is undefined if some α is not judged.
+func (s svm) worstAlpha(r verify.SVMRoute) verify.Number {
+	if len(r.Answer.AlphaErrors) > 0 {
+		return slices.Max(r.Answer.AlphaErrors)
+	}
+	if len(s.Pairs) == 0 {
+		return number.Undefined
+	}
+	var worst verify.Number
+	for _, p := range s.Pairs {
+		pair := s.pair(p)
+		for _, own := range pair.answered {
+			if own.Name == r.Name {
+				worst = max(worst, pair.worstAlpha(own))
+			}
+		}
+	}
+	return worst
+}
+
 func iterations(n int, stop string) doc.Cell {
 	switch stop {
 	case "":
@@ -88,7 +105,7 @@ func iterations(n int, stop string) doc.Cell {
 }
 
 // optimality is what each route's answer says of itself, with no rounding.
-func (s svm) optimality() doc.Table {
+func (s svm) optimality(routes []verify.SVMRoute) doc.Table {
 	t := doc.Table{
 		Title: "How near optimal each answer is",
 		Keys:  1,
@@ -103,7 +120,7 @@ func (s svm) optimality() doc.Table {
 			{Name: "backward error/ε"},
 		},
 	}
-	for _, r := range s.answered {
+	for _, r := range routes {
 		a := r.Answer
 		t.Rows = append(t.Rows, doc.Cells(r.Name, number.Rough(a.KKTViolation), number.Rough(a.EqualityResidual),
 			number.Rough(a.DualityGap), number.Rough(a.BackwardError)))
@@ -112,6 +129,26 @@ func (s svm) optimality() doc.Table {
 }
 
 func (s svm) full() []doc.Table {
+	tables := []doc.Table{s.optimality(s.answered)}
+	if len(s.shown) < len(s.answered) && !s.isAboutAnother() {
+		all := s.summary(s.answered)
+		all.Title = "Beside the built-in routes"
+		tables = append(tables, all)
+	}
+	if len(s.Pairs) == 0 {
+		return append(tables, s.optimumTables(lists.UpTo(len(s.Labels)))...)
+	}
+	for _, p := range s.Pairs {
+		for _, t := range s.pair(p).optimumTables(p.Points) {
+			t.Title += ": " + pairName(p)
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+// optimumTables are those of two classes, whose points have the given numbers.
+func (s svm) optimumTables(numbers []int) []doc.Table {
 	ref := s.Reference
 	optimum := doc.Table{
 		Title:   "The optimum",
@@ -161,7 +198,10 @@ func (s svm) full() []doc.Table {
 		shown,
 		wording.Filled(measures, shown),
 	)
-	return []doc.Table{s.optimality(), optimum, points}
+	for row, i := range shown {
+		points.Rows[row][0].Text = strconv.Itoa(numbers[i] + 1)
+	}
+	return []doc.Table{optimum, points}
 }
 
 func (s svm) remedies() doc.Table {

@@ -1,6 +1,7 @@
 package svm
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,26 +12,40 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
+// verdict has, after a result's own, only its distance from the optimum.
 func (s svm) verdict() []doc.Note {
-	ref := s.Reference
-	margin := "the margin " + number.Truth(ref.Margin, number.ShownDigits)
-	if ref.Margin == (verify.Enclosure{}) {
-		margin = "‖w‖ = " + number.Truth(ref.WeightNorm, number.ShownDigits) + " (one answer for every point)"
+	var notes []doc.Note
+	for _, r := range s.shown {
+		if s.hasResult && (r.Verdict == nil || len(r.Verdict.Flags) == 0) {
+			notes = append(notes, s.distance(r))
+		}
 	}
-	notes := []doc.Note{
-		s.outcome(),
-		{Text: fmt.Sprintf("The optimum has %s (%d at C), %s, the bias %s and the objective %s. The class %s is +1.",
-			words.Count(len(ref.Support), "support vector"), ref.Capped, margin,
-			number.Truth(ref.Bias, number.ShownDigits), number.Truth(ref.Objective, number.ShownDigits),
-			words.Excerpt(s.Classes[1]))},
+	if s.hasResult {
+		return notes
 	}
-	if len(s.answered) == 0 {
-		notes = notes[1:]
+	if len(s.answered) > 0 {
+		notes = append(notes, s.outcome())
 	}
 	if advice := s.advice(); advice != "" {
 		notes = append(notes, doc.Note{Text: advice})
 	}
-	return notes
+	return append(notes, doc.Note{Text: s.optimum()})
+}
+
+func (s svm) optimum() string {
+	ref := s.Reference
+	vectors := words.Count(len(ref.Support), "support vector")
+	objective := number.Truth(ref.Objective, number.ShownDigits)
+	if len(s.Pairs) > 0 {
+		return fmt.Sprintf("The optima of the %d pairs of classes have %s, and their objectives sum to %s.",
+			len(s.Pairs), vectors, objective)
+	}
+	margin := "the margin " + number.Truth(ref.Margin, number.ShownDigits)
+	if ref.Margin == (verify.Enclosure{}) {
+		margin = "‖w‖ = " + number.Truth(ref.WeightNorm, number.ShownDigits) + " (one answer for every point)"
+	}
+	return fmt.Sprintf("The optimum has %s (%d at C), %s, the bias %s and the objective %s. The class %s is +1.",
+		vectors, ref.Capped, margin, number.Truth(ref.Bias, number.ShownDigits), objective, words.Excerpt(s.Classes[1]))
 }
 
 // flips counts a route's predictions that flip, and those that may.
@@ -42,29 +57,53 @@ func flips(r verify.SVMRoute) (flipped, undecided int) {
 	return flipped, undecided
 }
 
-func (s svm) outcome() doc.Note {
-	var digits, flipping []string
-	n, doubt := doc.Note{Tone: doc.Good}, false
-	for _, r := range s.answered {
-		digits = append(digits, r.Name+" "+number.DigitsText(r.Answer.Digits))
-		flipped, undecided := flips(r)
-		doubt = doubt || undecided > 0
-		if flipped > 0 {
-			flipping, n.Tone = append(flipping, fmt.Sprintf("%s flips %d", r.Name, flipped)), doc.Bad
-		} else if r.Answer.Digits < s.TrustDigits && n.Tone == doc.Good {
-			n.Tone = doc.Doubtful
-		}
+func (s svm) predictions() string { return words.Count(len(s.Labels)+s.TestRows, "prediction") }
+
+// flipText says what a route does to the predictions, as a predicate.
+func (s svm) flipText(r verify.SVMRoute) string {
+	switch flipped, undecided := flips(r); {
+	case flipped > 0:
+		return fmt.Sprintf("flips %d of %s", flipped, s.predictions())
+	case undecided > 0:
+		return "is not proved to flip any of " + s.predictions()
 	}
-	n.Text = "Correct digits of the classifier: " + strings.Join(digits, ", ") + ". "
-	switch {
-	case flipping != nil:
-		n.Text += fmt.Sprintf("Of %s, %s.", words.Count(len(s.Labels)+s.TestRows, "prediction"), words.List(flipping))
-	case doubt:
-		n.Text += "No prediction is proved to flip."
-	default:
-		n.Text += "No prediction flips."
+	return "flips none of " + s.predictions()
+}
+
+func (s svm) distance(r verify.SVMRoute) doc.Note {
+	n := doc.Note{Text: fmt.Sprintf("Beside the proved optimum it %s, and its w and decision values have %s correct digits.",
+		s.flipText(r), number.DigitsText(r.Answer.Digits))}
+	if len(s.shown) > 1 {
+		n.Label = r.Name
 	}
 	return n
+}
+
+// routeSubjects are the routes for a reader who has not met their names.
+var routeSubjects = map[string]string{
+	"smo-cache32": "A solver like LIBSVM or SVC",
+	"smo":         "SMO",
+	"kkt":         "A direct solve",
+}
+
+// outcome answers "can I trust the usual solver on these data?", for the route that is
+// most like it.
+func (s svm) outcome() doc.Note {
+	r := s.answered[max(slices.IndexFunc(s.answered, func(r verify.SVMRoute) bool { return r.Name == "smo-cache32" }), 0)]
+	flipped, _ := flips(r)
+	finding, tone := "finds this classifier", doc.Good
+	switch {
+	case r.Answer.Digits >= s.TrustDigits && r.Stop != "capped":
+	case r.Cause == verify.CauseTolerance:
+		finding = "finds this classifier as closely as its tolerance lets it"
+	default:
+		finding, tone = "does not find this classifier", doc.Bad
+	}
+	if flipped > 0 && tone == doc.Good {
+		tone = doc.Doubtful
+	}
+	return doc.Note{Tone: tone, Text: fmt.Sprintf("%s %s: %s %s, and has %s correct digits.",
+		cmp.Or(routeSubjects[r.Name], "The route"), finding, r.Name, s.flipText(r), number.DigitsText(r.Answer.Digits))}
 }
 
 // advice names the first remedy after which every route that it was run on is trusted.
@@ -102,21 +141,24 @@ func (s svm) warnings() []string {
 	case ref.AlphaUnique == verify.NotUnique:
 		warnings = append(warnings,
 			"α is not unique, because equal points can share it in any way: "+
-				"the reference gives them equal shares, and their sum is compared.")
+				"the reference shares it as their bounds do, and their sum is compared.")
 	case ref.AlphaUnique != verify.Unique:
 		warnings = append(warnings,
-			"α may not be unique among equal points: the reference gives them equal shares, and their sum is compared.")
+			"α may not be unique among equal points: "+
+				"the reference shares it as their bounds do, and their sum is compared.")
 	}
 	if len(ref.BiasRange) == 2 {
 		warnings = append(warnings, fmt.Sprintf(
 			"The bias is not unique: every value from %s to %s is optimal, and the reference gives the middle.",
 			number.Truth(ref.BiasRange[0], number.ShownDigits), number.Truth(ref.BiasRange[1], number.ShownDigits)))
 	}
-	for _, r := range s.answered {
+	if len(s.Rows) > 0 {
+		warnings = append(warnings, fmt.Sprintf("Rows of weight 0 take no part, so the tables number only the other %d.", len(s.Rows)))
+	}
+	for _, r := range s.shown {
 		if len(r.NotChecked) > 0 {
 			warnings = append(warnings, fmt.Sprintf(
-				"%s has no %s, which was not checked; its predictions use the one that LIBSVM would choose.",
-				r.Name, words.List(r.NotChecked)))
+				"%s has no %s, so its predictions use the one that LIBSVM would choose.", r.Name, words.List(r.NotChecked)))
 		}
 		if _, undecided := flips(r); undecided > 0 {
 			warnings = append(warnings,
@@ -144,20 +186,27 @@ func (s svm) unmeasured() []doc.Note {
 func (s svm) causes() []doc.Note {
 	var notes []doc.Note
 	for _, r := range s.Routes {
-		switch {
-		case r.Answer == nil:
-			notes = append(notes, doc.Note{Label: r.Name, Text: words.Sentence("No answer: " + r.Error), Tone: doc.Bad})
-		case r.Answer.Digits >= s.TrustDigits && r.Stop != "capped":
-			notes = append(notes,
-				doc.Note{Label: r.Name, Text: "Trusted." + runOn(r), Tone: doc.Good, Detail: r.RunOn == nil})
-		case r.Cause == verify.CauseTolerance:
-			notes = append(notes, doc.Note{Label: r.Name, Text: s.diagnosis(r), Tone: doc.Doubtful})
-		default:
-			notes = append(notes, doc.Note{Label: r.Name, Text: s.diagnosis(r), Tone: doc.Bad})
+		if r.Verdict != nil { // which has said it all
+			continue
 		}
-		notes = append(notes, doc.Note{Label: r.Name, Text: words.Sentence("Algorithm: " + r.Algorithm), Detail: true})
+		cause := s.cause(r)
+		cause.Label = r.Name
+		cause.Detail = cause.Detail || !s.isShown(r)
+		notes = append(notes, cause, doc.Note{Label: r.Name, Text: words.Sentence("Algorithm: " + r.Algorithm), Detail: true})
 	}
 	return notes
+}
+
+func (s svm) cause(r verify.SVMRoute) doc.Note {
+	switch {
+	case r.Answer == nil:
+		return doc.Note{Text: words.Sentence("No answer: " + r.Error), Tone: doc.Bad}
+	case r.Answer.Digits >= s.TrustDigits && r.Stop != "capped":
+		return doc.Note{Text: "Trusted." + runOn(r), Tone: doc.Good, Detail: r.RunOn == nil}
+	case r.Cause == verify.CauseTolerance:
+		return doc.Note{Text: s.diagnosis(r), Tone: doc.Doubtful}
+	}
+	return doc.Note{Text: s.diagnosis(r), Tone: doc.Bad}
 }
 
 func runOn(r verify.SVMRoute) string {
@@ -227,6 +276,9 @@ func (s svm) proved() []doc.Note {
 	if s.TestRows > 0 {
 		notes[1].Text = strings.TrimSuffix(notes[1].Text, ".") + fmt.Sprintf(" and %d of %s.", ref.TestMisclassified,
 			words.Count(s.TestRows, "test point"))
+	}
+	if s.hasResult {
+		notes = append(notes, doc.Note{Text: s.optimum(), Detail: true})
 	}
 	if ref.Ties > 0 {
 		certainty := "on the margin, or too near it to tell,"
