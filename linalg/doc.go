@@ -14,7 +14,9 @@
 // An operation that takes a context but returns no error returns an infinite
 // radius once the context is cancelled.
 //
-// Results do not depend on the number of threads or on the kernel in use.
+// Results do not depend on the number of threads. Products do not depend on the
+// processor either. A decomposition starts from a float64 guess, whose last bits
+// do; its midpoints may then differ beyond the digits asked for, and each is true.
 //
 // # Guess, then prove
 //

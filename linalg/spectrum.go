@@ -24,7 +24,9 @@ type Options struct {
 	MaxBits int
 	// Guess, if not nil, returns approximate eigenvectors as columns, or nil.
 	// For the SVD they are the singular vectors of the shorter side, the right
-	// ones if it is square. A guess saves time, and proves nothing.
+	// ones if it is square. A guess proves nothing. It saves a pass if it is better
+	// than the solver's own, which is fast but comes from AᵀA for an SVD. The SVD of a
+	// matrix four times as long as it is wide does not ask for one.
 	Guess func() mat.Matrix
 	// Accept, if not nil, is shown each proved set of values, and ends the
 	// work early by returning true. Unresolved counts what then falls short.

@@ -56,6 +56,11 @@ func newSingular(a Source, o Options) (*Singular, *solver, error) {
 		a = a.T()
 	}
 	d.length = a.Rows
+	// A float64 SVD of a long matrix takes longer than the whole proof, so it is not waited for.
+	const long = 4
+	if a.Rows >= long*a.Cols {
+		o.Guess = nil
+	}
 	tall := a
 	if a.isQuotient() {
 		tall = RationalSource(a.Numerators, big.NewInt(1))

@@ -2,18 +2,16 @@ package refine
 
 import (
 	"context"
-	"math"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/truedigits/truedigits/linalg/internal/dense"
+	"github.com/truedigits/truedigits/linalg/internal/eigen"
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
-	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // guessBits is the precision, in fixed point, of a float64 orthogonal matrix.
 const guessBits = 58
 
-// guess returns float64 eigenvectors as rows: the caller's, or else gonum's.
+// guess returns float64 eigenvectors as rows: the caller's, or else its own.
 func (s *Solver) guess(ctx context.Context) (*fixed.Matrix, error) {
 	a, err := s.Enclose(ctx, min(firstBits, s.cap.bits))
 	if err != nil {
@@ -22,7 +20,7 @@ func (s *Solver) guess(ctx context.Context) (*fixed.Matrix, error) {
 	if v := s.callersGuess(); v != nil {
 		return v, nil
 	}
-	if v := approxEigenvectors(ctx, mat.NewSymDense(s.n, a.Mid.Floats(-a.Mid.Top()))); v != nil {
+	if v := approxEigenvectors(ctx, dense.FromSlice(s.n, s.n, a.Mid.Floats(-a.Mid.Top()))); v != nil {
 		return v, nil
 	}
 	return fixed.Identity(s.n), ctx.Err()
@@ -45,25 +43,17 @@ func (s *Solver) callersGuess() *fixed.Matrix {
 }
 
 // approxEigenvectors returns a's eigenvectors as rows, for falling values; or nil.
-// The entries of a must be at most about 1.
-func approxEigenvectors(ctx context.Context, a *mat.SymDense) *fixed.Matrix {
-	n := a.SymmetricDim()
-	v, _ := parallel.Start(ctx, func() (*fixed.Matrix, error) {
-		var eigen mat.EigenSym
-		var q mat.Dense
-		if eigen.Factorize(a, true) {
-			eigen.VectorsTo(&q)
-		}
-		if q.IsEmpty() || math.IsNaN(mat.Sum(&q)) {
-			return nil, nil
-		}
-		falling := make([]int, n)
-		for j := range falling {
-			falling[j] = n - 1 - j
-		}
-		rising, _ := fixed.FromDense(q.T(), guessBits)
-		return rising.Rows(falling), nil
-	})()
+// The largest entry of a must be about 1, or 0. It overwrites a.
+func approxEigenvectors(ctx context.Context, a dense.Matrix) *fixed.Matrix {
+	_, rising, ok := eigen.Symmetric(ctx, a)
+	if !ok {
+		return nil
+	}
+	falling := make([]int, a.Rows)
+	for j := range falling {
+		falling[j] = a.Rows - 1 - j
+	}
+	v, _ := fixed.FromDense(rising.Pick(falling).Gonum(), guessBits)
 	return v
 }
 

@@ -12,8 +12,7 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
@@ -171,9 +170,9 @@ func (r *newtonStep) rotation(ctx context.Context, e *fixed.Matrix, c cluster) *
 	if !shifted.IsZero() {
 		scale = min(scale, -shifted.Top())
 	}
-	block := mat.NewSymDense(k, clean.Floats(scale))
+	block := dense.FromSlice(k, k, clean.Floats(scale))
 	for i := range k {
-		block.SetSym(i, i, block.At(i, i)+shifted.Float(i, 0, scale))
+		block.Row(i)[i] += shifted.Float(i, 0, scale)
 	}
 	return approxEigenvectors(ctx, block)
 }
