@@ -46,14 +46,25 @@ func Describe(findings *verify.Comparison) *doc.Document {
 	d.Remedies = c.remedies()
 	d.Full = c.full()
 	d.Proved = c.facts()
-	if !c.hasResult {
-		name := c.Reference.Arrays[0].Name
-		d.OwnResult = doc.Snippet{
-			Intro: "To audit your own " + name + ", add --result mine.npz from:",
-			Code:  fmt.Sprintf(`np.savez("mine.npz", %s=%[1]s)`, name),
+	for _, info := range verify.Audits() {
+		if info.Name == c.Audit && !c.hasResult {
+			d.OwnResult = ownResult(info, findings)
 		}
 	}
 	return d
+}
+
+// ownResult tells how to save the first of the audit's arrays that this problem has.
+func ownResult(info verify.AuditInfo, c *verify.Comparison) doc.Snippet {
+	for _, array := range info.Arrays {
+		if truthOf(c, array.Name).Entries != nil {
+			return doc.Snippet{
+				Intro: "To audit your own " + array.Name + ", add --result mine.npz from:",
+				Code:  fmt.Sprintf(`np.savez("mine.npz", %s=%[1]s)`, array.Name),
+			}
+		}
+	}
+	return doc.Snippet{}
 }
 
 // Check refuses findings that Describe cannot show.

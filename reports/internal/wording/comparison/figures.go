@@ -3,6 +3,7 @@ package comparison
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/truedigits/truedigits/reports/internal/figure"
 	"github.com/truedigits/truedigits/reports/internal/wording"
@@ -29,6 +30,12 @@ func (c comparison) figures() []figure.Figure {
 	return figures
 }
 
+// fileStem joins names, which may come from a saved report, into one that is safe for a file.
+func fileStem(names ...string) string {
+	unsafe := func(r rune) bool { return !('a' <= r && r <= 'z' || '0' <= r && r <= '9') }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(strings.Join(names, "-")), unsafe), "-")
+}
+
 // axis names the rows or the columns, which may be drawn in blocks.
 func axis(name string, length, blocks int) figure.Axis {
 	if blocks < length {
@@ -48,7 +55,7 @@ func heatMap(truth verify.TrueArray, r verify.ComparisonRoute, grid [][]verify.N
 	}
 	rows, cols := dimsOf(truth)
 	return figure.Figure{
-		Name: truth.Name + "-" + r.Name, Title: fmt.Sprintf("Correct digits of %s: %s", truth.Name, r.Name),
+		Name: fileStem(truth.Name, r.Name), Title: fmt.Sprintf("Correct digits of %s: %s", truth.Name, r.Name),
 		Caption: "The matrix as it is written. Darker entries have fewer correct digits, and a block shows its worst entry.",
 		X:       axis("column", cols, heat.Cols), Y: axis("row", rows, heat.Rows), Heat: heat,
 	}
@@ -56,7 +63,7 @@ func heatMap(truth verify.TrueArray, r verify.ComparisonRoute, grid [][]verify.N
 
 func (c comparison) lines(truth verify.TrueArray) figure.Figure {
 	f := figure.Figure{
-		Name: truth.Name + "-digits", Title: "Correct digits of " + truth.Name,
+		Name: fileStem(truth.Name, "digits"), Title: "Correct digits of " + truth.Name,
 		Caption: "Each entry, or the worst of each block. Higher is better.", Y: wording.DigitsAxis,
 		Rules: []figure.Rule{{Label: "trusted", At: figure.Of(c.TrustDigits)}},
 	}

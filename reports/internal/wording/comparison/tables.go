@@ -1,6 +1,7 @@
 package comparison
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,14 +53,15 @@ func (c comparison) summary(routes []verify.ComparisonRoute) doc.Table {
 	return t
 }
 
-// sample has, for each array, the worst entry of each route or else the first entries.
+// sample has, the worst entry of each route, or else the first entries of each array.
 func (c comparison) sample() doc.Table {
 	const first = 3
 	t := c.entryTable("", c.shown)
+	byDigits := func(a, b verify.ArrayErrors) int { return cmp.Compare(a.Digits, b.Digits) }
 	for _, truth := range c.Reference.Arrays {
 		var indices []int
 		for _, r := range c.shown {
-			if a := errorsOf(r, truth.Name); a != nil {
+			if a := slices.MinFunc(r.Arrays, byDigits); a.Name == truth.Name {
 				indices = append(indices, a.Worst)
 			}
 		}

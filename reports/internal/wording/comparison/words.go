@@ -27,14 +27,14 @@ func (c comparison) headline() []doc.Note {
 	byDigits := func(r, s verify.ComparisonRoute) int { return cmp.Compare(wholeDigits(r), wholeDigits(s)) }
 	best, worst := slices.MaxFunc(c.measured, byDigits), slices.MinFunc(c.measured, byDigits)
 	note := doc.Note{Tone: doc.Good}
-	note.Text = fmt.Sprintf("In %s, the route %q gets every entry to at least %s", c.Precision, best.Name, digitsText(best))
+	note.Text = fmt.Sprintf(`In %s, the route "%s" gets every entry to at least %s`, c.Precision, best.Name, digitsText(best))
 	if best.Digits < c.TrustDigits {
 		note.Tone = doc.Doubtful
-		note.Text = fmt.Sprintf("In %s, even the best route, %q, leaves an entry with %s", c.Precision, best.Name, digitsText(best))
+		note.Text = fmt.Sprintf(`In %s, even the best route, "%s", leaves an entry with %s`, c.Precision, best.Name, digitsText(best))
 	}
 	const worthTelling = 2 // digits
 	if wholeDigits(best)-wholeDigits(worst) >= worthTelling {
-		note.Text += fmt.Sprintf("; %q leaves one with %s", worst.Name, digitsText(worst))
+		note.Text += fmt.Sprintf(`; "%s" leaves one with %s`, worst.Name, digitsText(worst))
 	}
 	note.Text += "."
 	return []doc.Note{note}
@@ -56,10 +56,10 @@ func digitsText(r verify.ComparisonRoute) string {
 }
 
 var lossWords = map[verify.Loss]string{
-	verify.LossGram:      "going through the Gram matrix squares the condition number",
-	verify.LossOnePass:   "taking the means off after summing cancels the digits that the data share",
-	verify.LossDistances: "‖x‖² − 2x·y + ‖y‖² cancels the digits that two points share",
-	verify.LossCutoff:    "it drops small singular values that are not zero",
+	verify.LossGram:      ": going through the Gram matrix squares the condition number",
+	verify.LossOnePass:   ": taking the means off after summing cancels the digits that the data share",
+	verify.LossDistances: ": ‖x‖² − 2x·y + ‖y‖² cancels the digits that two points share",
+	verify.LossCutoff:    ": it drops small singular values that are not zero",
 }
 
 // causes has what each route lost, and why.
@@ -76,7 +76,7 @@ func (c comparison) causes() []doc.Note {
 		case r.Cause == verify.LossTolerance:
 			note.Text, note.Tone = "It only approaches the answer, so its error is not rounding.", doc.Doubtful
 		case r.BackwardError > r.StableLimit:
-			note.Text = "Not stable here: " + cmp.Or(lossWords[r.Cause], "it errs more than rounding the input would") + "."
+			note.Text = "It errs more than rounding the input would" + lossWords[r.Cause] + "."
 		case r.Digits < c.TrustDigits && r.BackwardError.Defined():
 			note.Text, note.Tone = "Stable, so the digits that it lacks are lost to the problem.", doc.Doubtful
 		default:
