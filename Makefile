@@ -14,7 +14,7 @@ CONFORMANCE ?= ../shared/conformance/check
 VERSION     ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS   ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build test lint race fuzz soak mutants test-arm64 conformance bench lint-scripts dist clean
+.PHONY: build test lint race fuzz soak mutants test-arm64 test-python conformance bench lint-scripts dist clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o truedigits ./cmd/truedigits
@@ -56,6 +56,16 @@ mutants:
 test-arm64:
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) test -exec qemu-aarch64 -short -timeout 30m ./linalg/...
 
+# Tests against real libraries, in an environment that micromamba makes. PYTEST='python -m pytest' uses your own.
+LIBRARIES ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/truedigits-libraries
+PYTEST    ?= micromamba run -p $(LIBRARIES) python -m pytest
+$(LIBRARIES)/environment.yml: cmd/python/tests/environment.yml
+	cmp -s $< $@ || micromamba create -qy -p $(LIBRARIES) -f $<
+	cp $< $@
+
+test-python: build $(if $(filter micromamba,$(PYTEST)),$(LIBRARIES)/environment.yml)
+	OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1 $(PYTEST) -q -rs -p no:cacheprovider cmd/python/tests
+
 # CASES narrows the run to some prefixes: make conformance CASES="svd- eig-".
 conformance: build
 	@if [ -x "$(CONFORMANCE)" ]; then "$(CONFORMANCE)" ./truedigits $(CASES); \
@@ -69,7 +79,7 @@ lint-scripts: SCRIPTS = $$(git ls-files '*.py')
 lint-scripts:
 	ruff check --no-cache $(SCRIPTS)
 	ruff format --no-cache --check $(SCRIPTS)
-	mypy --strict --ignore-missing-imports --cache-dir build/mypy $(SCRIPTS)
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy $$(git ls-files '*.py' ':!*/test_*.py')
 	shellcheck $$(git grep -lE '^#!.*(bash|/sh)')
 
 # Writes docs/report.schema.json anew from the types of the findings.

@@ -4,7 +4,7 @@ package matfile
 // "with: " or "run: ", and the tests run it. FILE stands for the file's name, and x or A for the array.
 const (
 	fromExcel = `convert it with: python -c "import pandas; ` +
-		`pandas.read_excel('FILE').to_csv('data.csv', index=False)"`
+		`pandas.read_excel('FILE', header=None).to_csv('data.csv', header=False, index=False)"`
 	fromFeather = `Feather is not supported; convert it with: python -c "import pandas; ` +
 		`pandas.read_feather('FILE').to_parquet('data.parquet')"`
 	fromHDF5 = `HDF5 is not supported; convert its array NAME with: python -c "import h5py, numpy; ` +
@@ -13,6 +13,8 @@ const (
 		`pandas.DataFrame(json.load(open('FILE'))).to_csv('data.csv', index=False)"`
 	fromJSONSplit = `it holds a data frame in JSON, which is not read as a table; convert it with: python -c "import json, pandas; ` +
 		`pandas.DataFrame(**json.load(open('FILE'))).to_csv('data.csv', index=False)"`
+	fromJSONTable = `it holds a data frame in JSON, which is not read as a table; convert it with: python -c "import pandas; ` +
+		`pandas.read_json('FILE', orient='table', precise_float=True).to_csv('data.csv')"`
 	fromJSONLines = `it holds a JSON record on each line, which is not read as a table; convert it with: python -c "import json, pandas; ` +
 		`pandas.DataFrame(map(json.loads, open('FILE'))).to_csv('data.csv', index=False)"`
 
@@ -23,6 +25,8 @@ const (
 	fromRecordArray = "a structured array is not supported; convert it with: " +
 		"numpy.save('data.npy', numpy.column_stack([x[name] for name in x.dtype.names]))"
 	fromOtherType    = "convert it with: numpy.save('data.npy', x.astype(float))"
+	fromSparseObject = "it holds one Python object, not numbers; if that is a sparse matrix, save it with: " +
+		"numpy.save('data.npy', x.toarray())"
 	fromManyAxes     = "make it one row for each sample with: numpy.save('data.npy', x.reshape(len(x), -1))"
 	fromSparseLayout = "convert it with: scipy.sparse.save_npz('data.npz', x.tocsr())"
 	fromLongDoubles  = "on the machine that wrote them run: numpy.savetxt('data.txt', x, fmt='%s')"

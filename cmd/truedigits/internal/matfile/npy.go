@@ -92,6 +92,8 @@ func (r *reader) npyUnusable(h npyHeader) error {
 	switch {
 	case h.kind == 0:
 		return errors.New(fromRecordArray)
+	case h.kind == 'O' && len(h.shape) == 0:
+		return errors.New(fromSparseObject)
 	case !slices.Contains(npySizes[h.kind], h.size):
 		what := map[byte]string{'O': "Python objects", 'U': "strings", 'S': "strings", 'M': "dates", 'm': "durations"}[h.kind]
 		if what == "" {

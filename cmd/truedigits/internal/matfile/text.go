@@ -50,6 +50,7 @@ func (r *reader) readText() (g *grid, format string, err error) {
 
 var (
 	jsonRecords = pattern(`^\s*(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:`)
+	jsonTable   = pattern(`^\s*\{\s*"schema"\s*:\s*\{`)
 	jsonSplit   = pattern(`^\s*\{\s*"columns"\s*:\s*\[`)
 )
 
@@ -76,6 +77,8 @@ func textFormat(sample []line) (string, error) {
 		return "", errors.New("it is a LIBSVM model, not data; give the training file here, and the model to svm --result")
 	case strings.HasPrefix(start, "<!doctype"), strings.HasPrefix(start, "<html"), strings.HasPrefix(start, "<?xml"):
 		return "", errors.New("it is a web page or XML, not a table; if it was downloaded, fetch the raw file")
+	case jsonTable().Match(opening):
+		return "", errors.New(fromJSONTable)
 	case jsonSplit().Match(opening):
 		return "", errors.New(fromJSONSplit)
 	case jsonRecords().Match(opening) && text[0] == '{' && text[len(text)-1] == '}' && len(sample) > first+1:

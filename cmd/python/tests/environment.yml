@@ -1,0 +1,24 @@
+# The real libraries that `make test-python` tests against.
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.12
+  - pytest
+  - numpy
+  - scipy
+  - scikit-learn
+  - statsmodels
+  - pandas
+  - pyarrow
+  - openpyxl
+  - odfpy
+  - xlrd
+  - xlwt
+  - tabulate
+  - h5py
+  - safetensors
+  - ml_dtypes
+  - mpmath
+  - pytorch-cpu
+  - r-base
+  - octave
