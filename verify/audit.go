@@ -32,7 +32,7 @@ type binding[A, M, R any, F Findings] struct {
 	problem  *audit.Problem[A, M]
 	// accept checks a result against the problem. See [resultOf].
 	accept func(R) (audit.Result[A], error)
-	// describe writes all the findings but their header, to which it may add warnings.
+	// describe writes all the findings but their header, to which it may add warnings and gates.
 	// The outcome may lack its reference.
 	describe func(context.Context, *audit.Outcome[A, M]) F
 	// certify, if not nil, certifies a full reference and a measured result, which may be nil.
@@ -71,7 +71,7 @@ func (b binding[A, M, R, F]) findings(ctx context.Context, o *audit.Outcome[A, M
 		Schema: Schema, Audit: b.name, Precision: Precision(o.Format), TrustDigits: Number(o.TrustDigits),
 		Input:    Input{Rows: rows, Cols: cols, Columns: b.data.Columns, Exact: b.data.UseExact},
 		Warnings: slices.Concat(b.warnings, o.Warnings, head.Warnings),
-		Gates:    gatesOf(o.Gates),
+		Gates:    append(head.Gates, gatesOf(o.Gates)...),
 		kept:     b.keep(o),
 	}
 	return f, err

@@ -13,6 +13,10 @@ type Spectrum struct {
 	// Centered and Standardized say what was done to the data or the kernel.
 	Centered     bool `json:"centered"`
 	Standardized bool `json:"standardized"`
+	// Ddof is 1 if the standard deviations are over rows − 1, and Unscaled lists the
+	// columns, from 1, that were not divided by theirs.
+	Ddof     int   `json:"ddof,omitempty"`
+	Unscaled []int `json:"unscaled,omitempty"`
 
 	Reference SpectrumReference `json:"reference"`
 	// Rounding is set where the entries are known beyond the routes' precision.
@@ -105,6 +109,12 @@ type SpectrumRoute struct {
 	// Error says why the route gave no answer. It then has no Values.
 	Error  string           `json:"error,omitempty"`
 	Values []ComponentError `json:"values,omitempty"`
+	// Indices has the place, from 1, of the true value that each of Values is compared
+	// with. It is left out if those are the first.
+	Indices []int `json:"indices,omitempty"`
+	// ValuesAs is what a result gave in place of its values, such as "variance". Values has
+	// them converted, but their Digits are those of the numbers given.
+	ValuesAs string `json:"values_as,omitempty"`
 	// BackwardError estimates, in units of ε‖A‖₂, the largest of the residuals'
 	// 2-norms and the values' absolute errors.
 	BackwardError Number `json:"backward_error"`
@@ -127,7 +137,8 @@ type SpectrumRoute struct {
 	NotChecked []string `json:"not_checked,omitempty"`
 }
 
-// ComponentError compares one value of a route, and its vectors, with the truth.
+// ComponentError compares one value of a route, and its vectors, with the truth. An error
+// or a sine is null unless it is proved to 2%, or to be below 10⁻²⁸.
 type ComponentError struct {
 	Value    Number `json:"value"`
 	AbsError Number `json:"abs_error"`

@@ -52,13 +52,14 @@ func TestGatesOnSoundAndSpoiledResults(t *testing.T) {
 			for j, v := range r.Values {
 				r.Values[j] = v * v
 			}
-		}, Fail, Fail, "eigenvalues of the Gram matrix"},
+		}, Fail, Fail, "the error of value 2"},
 	} {
 		r, u, v := gonumResult(a, mat.SVDThin)
 		c.spoil(r, u, v)
 		stable := mustAudit(t, SVD, a, SpectrumOptions{Result: r, Options: Options{Routes: []string{}, MaxBackwardError: 200}})
 		digits := mustAudit(t, SVD, a, SpectrumOptions{Result: r, Top: 5, Options: Options{Routes: []string{}, MinDigits: 9}})
-		said := strings.Join(append(stable.Warnings, stable.Routes[0].NotChecked...), ";") + stable.Gates[0].Detail + digits.Gates[1].Detail
+		said := strings.Join(append(stable.Warnings, stable.Routes[0].NotChecked...), ";") + stable.Gates[0].Detail + digits.Gates[1].Detail +
+			stable.Routes[0].Verdict.Summary
 		if stable.Gates[0].Verdict != c.stable || digits.Gates[1].Verdict != c.digits || !strings.Contains(said, c.says) {
 			t.Errorf("%s: %s and %s, saying %q", c.name, stable.Gates[0].Verdict, digits.Gates[1].Verdict, said)
 		}

@@ -126,6 +126,9 @@ func (o *Outcome[A, M]) answers() map[runKey]func() (A, error) {
 	return answers
 }
 
+// ErrNothingToGate refuses a gate that could only pass.
+var ErrNothingToGate = errors.New("a gate needs a result or a route to judge")
+
 // prepare checks the request.
 func prepare[A, M any](p *Problem[A, M], s Settings, results []Result[A]) (*Outcome[A, M], error) {
 	s, err := s.Checked()
@@ -150,7 +153,7 @@ func prepare[A, M any](p *Problem[A, M], s Settings, results []Result[A]) (*Outc
 		return o, nil
 	}
 	if len(o.job.Picked) == 0 && (s.MinDigits > 0 || s.MaxBackwardError > 0) {
-		return nil, errors.New("a gate needs a result or a route to judge")
+		return nil, ErrNothingToGate
 	}
 	if s.Quick {
 		o.warn("a quick proof rests on a result, and there is none, so the reference was proved in full")

@@ -86,21 +86,6 @@ func (d *Decomposition) Sorted() *Decomposition {
 	return &Decomposition{Values: values, Left: permute(d.Left), Right: permute(d.Right)}
 }
 
-// Leading returns the first count values and their vectors; or d, with any vectors
-// beyond its values, if it has no more.
-func (d *Decomposition) Leading(count int) *Decomposition {
-	if count == len(d.Values) {
-		return d
-	}
-	columns := func(x *mat.Dense) *mat.Dense {
-		if x == nil {
-			return nil
-		}
-		return x.Slice(0, x.RawMatrix().Rows, 0, count).(*mat.Dense)
-	}
-	return &Decomposition{Values: d.Values[:count], Left: columns(d.Left), Right: columns(d.Right)}
-}
-
 // onTall applies an algorithm for tall matrices to x or to its transpose.
 func onTall(x *mat.Dense, algorithm func(*mat.Dense) (*Decomposition, error)) (*Decomposition, error) {
 	if rows, cols := x.Dims(); rows >= cols {
@@ -119,11 +104,11 @@ func (f Format) Gram(x *mat.Dense) (*Decomposition, error) {
 }
 
 // OnePassGram finds the SVD of the centred x from XᵀX − n·μμᵀ, which needs no
-// centred copy. With standardize, that matrix's own diagonal gives the scales.
-func (f Format) OnePassGram(x *mat.Dense, standardize bool) (*Decomposition, error) {
+// centred copy. With a scaling, that matrix's own diagonal gives the scales.
+func (f Format) OnePassGram(x *mat.Dense, scaling *Scaling) (*Decomposition, error) {
 	rows, cols := x.Dims()
 	if cols > rows { // XXᵀ is centred as a kernel matrix is
-		if standardize {
+		if scaling != nil {
 			return nil, errors.New("standardising data with more columns than rows takes two passes")
 		}
 		g := f.CenterKernel(f.Syrk(mat.DenseCopyOf(x.T())))
@@ -134,13 +119,13 @@ func (f Format) OnePassGram(x *mat.Dense, standardize bool) (*Decomposition, err
 		return f.Nearest(v - f.Nearest(n*f.Nearest(means[i]*means[j])))
 	})
 	centered := f.Center(x)
-	if standardize {
+	if scaling != nil {
 		deviations := make([]float64, cols)
 		for j := range deviations {
-			deviations[j] = f.deviation(x, j, f.Nearest(g.At(j, j)/n))
+			deviations[j] = f.deviation(x, j, f.Nearest(g.At(j, j)/n), *scaling)
 		}
 		g.Apply(func(i, j int, v float64) float64 { return f.Nearest(v / f.Nearest(deviations[i]*deviations[j])) }, g)
-		centered.Apply(func(_, j int, v float64) float64 { return f.Nearest(v / deviations[j]) }, centered)
+		centered = f.DivideColumns(centered, deviations)
 	}
 	return f.fromGram(centered, g)
 }

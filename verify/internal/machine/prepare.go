@@ -4,6 +4,7 @@ package machine
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
@@ -46,24 +47,40 @@ func (f Format) Center(x *mat.Dense) *mat.Dense {
 	return entrywise(x, func(_, j int, v float64) float64 { return f.Nearest(v - means[j]) })
 }
 
-// Standardize divides each column of a centred x by its root mean square,
-// unless the column is constant.
-func (f Format) Standardize(x *mat.Dense) *mat.Dense {
-	deviations := f.Means(entrywise(x, func(_, _ int, v float64) float64 { return f.Nearest(v * v) }))
-	for j, variance := range deviations {
-		deviations[j] = f.deviation(x, j, variance)
-	}
-	return entrywise(x, func(_, j int, v float64) float64 { return f.Nearest(v / deviations[j]) })
+// Scaling says how columns are standardised.
+type Scaling struct {
+	// Ddof makes a variance the sum of squares over rows − Ddof.
+	Ddof int
+	// Unscaled lists columns that are left as they are.
+	Unscaled []int
 }
 
-// deviation is the divisor for column j of x, given its variance; NaN if that
-// overflowed. As in scikit-learn's StandardScaler, a constant column is not scaled:
-// that would blow up the rounding error of its mean into a component.
-func (f Format) deviation(x *mat.Dense, j int, variance float64) float64 {
-	if variance <= 0 || mat.Min(x.ColView(j)) == mat.Max(x.ColView(j)) {
-		return 1
+// Deviations returns what standardising divides each column of a centred x by.
+func (f Format) Deviations(x *mat.Dense, s Scaling) []float64 {
+	deviations := f.Means(entrywise(x, func(_, _ int, v float64) float64 { return f.Nearest(v * v) }))
+	for j, meanSquare := range deviations {
+		deviations[j] = f.deviation(x, j, meanSquare, s)
 	}
-	return f.Nearest(math.Sqrt(variance)) + (variance - variance)
+	return deviations
+}
+
+// DivideColumns divides each column of x by its own divisor.
+func (f Format) DivideColumns(x *mat.Dense, divisors []float64) *mat.Dense {
+	return entrywise(x, func(_, j int, v float64) float64 { return f.Nearest(v / divisors[j]) })
+}
+
+// deviation is the divisor for column j of x, given its variance over all rows; NaN if
+// that overflowed. As in scikit-learn's StandardScaler, a constant column is not scaled:
+// that would blow up the rounding error of its mean into a component.
+func (f Format) deviation(x *mat.Dense, j int, variance float64, s Scaling) float64 {
+	switch rows := float64(x.RawMatrix().Rows); {
+	case variance <= 0 || slices.Contains(s.Unscaled, j) || mat.Min(x.ColView(j)) == mat.Max(x.ColView(j)):
+		return 1
+	case !IsFinite(variance):
+		return math.NaN()
+	default:
+		return f.Nearest(math.Sqrt(variance * (rows / (rows - float64(s.Ddof)))))
+	}
 }
 
 // CenterKernel takes the row and column means off a symmetric k and adds the

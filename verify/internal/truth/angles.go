@@ -2,118 +2,103 @@ package truth
 
 import (
 	"context"
-	"math"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/audit"
 )
 
-const (
-	// angleBits resolves sines down to 10⁻³⁰ in vectors of any length.
-	angleBits = 120
-	// exactBits keeps a difference of products of such numbers exact enough.
-	exactBits = 5 * angleBits
-)
+// leastAngleBits resolves sines down to 10⁻³⁰ in vectors of any length.
+const leastAngleBits = 120
+
+// Subspace is the span of the true vectors From ≤ j < To, which must be whole groups.
+// On the long side of an SVD, a To beyond the values takes in all that no value has.
+type Subspace = linalg.Group
+
+// Angles compares some vectors with true subspaces.
+type Angles struct {
+	// Sines has a list for each list of subspaces. A sine that the reference is too weak
+	// to give is anything from 0 to 1.
+	Sines [][]audit.Range
+	// Lengths are the 2-norms of the vectors.
+	Lengths []precision.Ball
+}
+
+// AnySine is the range of a sine of which nothing is known.
+func AnySine() audit.Range { return audit.Range{High: precision.Pow2(0)} }
 
 // frame holds the true vectors of one side, as rows. On the long side of an SVD
 // it stops before the values that may be zero.
 type frame struct {
-	rows     *linalg.Matrix    // midpoints, to angleBits
+	bits     int
+	rows     *linalg.Matrix    // midpoints, to so many bits
 	rounding precision.Bound   // the error of that
 	proved   []precision.Bound // the error of each vector before it
 	squares  []precision.Ball
 }
 
 func (d *Decomposition) frame(ctx context.Context, side Side) *frame {
-	f := &d.frames[side]
-	f.once.Do(func() {
-		count := len(d.Values)
-		if wide := d.Source.Rows < d.Source.Cols; !d.Symmetric && wide == (side == Right) {
-			for count > 0 && (d.Values[count-1].Sign() == 0 || !d.Resolved[count-1]) {
-				count--
-			}
-		}
-		basis := d.Vectors(ctx, side, count)
-		rows := basis.Vectors.T().Mid().Round(angleBits)
-		f.frame = &frame{rows.Mid(), rows.Radius(), basis.Errors, linalg.RowDots(rows.Mid(), rows.Mid())}
-	})
-	return f.frame
+	return d.frames[side].get(ctx, func() *frame { return d.newFrame(ctx, side, leastAngleBits) })
 }
 
-// error bounds the 2-norm of the error of the rows of g. A vector's proved error
+func (d *Decomposition) newFrame(ctx context.Context, side Side, bits int) *frame {
+	count := len(d.Values)
+	if wide := d.Source.Rows < d.Source.Cols; !d.Symmetric && wide == (side == Right) {
+		for count > 0 && (d.Values[count-1].Sign() == 0 || !d.Resolved[count-1]) {
+			count--
+		}
+	}
+	basis := d.Vectors(ctx, side, count)
+	rows := basis.Vectors.T().Mid().Round(bits)
+	return &frame{bits, rows.Mid(), rows.Radius(), basis.Errors, linalg.RowDots(rows.Mid(), rows.Mid())}
+}
+
+// error bounds the 2-norm of the error of the rows of s. A vector's proved error
 // is that of its whole group, so it counts once for each group.
-func (f *frame) error(groups []linalg.Group, g linalg.Group) precision.Bound {
+func (f *frame) error(groups []linalg.Group, s Subspace) precision.Bound {
 	var squares precision.Bound
-	for _, part := range groups {
-		if g.From <= part.From && part.From < g.To {
-			squares = squares.Add(f.proved[part.From].Mul(f.proved[part.From]))
+	for _, g := range groups {
+		if s.From <= g.From && g.From < s.To {
+			squares = squares.Add(f.proved[g.From].Mul(f.proved[g.From]))
 		}
 	}
 	return squares.Sqrt().Add(f.rounding)
 }
 
-// Angles compares some vectors with the true ones. A sine that the reference is
-// too weak to give has an infinite radius.
-type Angles struct {
-	// Sines are to the subspace of each value's group, and ClusterSines to that of its cluster.
-	Sines, ClusterSines []precision.Ball
-	// Lengths are the 2-norms of the vectors.
-	Lengths []precision.Ball
-}
-
-// Angles measures the first count columns of x, which must be finite.
-func (d *Decomposition) Angles(ctx context.Context, side Side, x *mat.Dense, count int, clusters []linalg.Group) Angles {
-	rows, exps := scaledRows(x, count)
-	c := comparison{Decomposition: d, frame: d.frame(ctx, side), x: rows.Mid(), xRounding: rows.Radius()}
+// Angles encloses the sine of the angle between vector j of x and subspace j of each
+// list, closely enough to measure one of 10^−digits.
+func (d *Decomposition) Angles(ctx context.Context, side Side, x Vectors, digits int, lists ...[]Subspace) Angles {
+	c := comparison{Decomposition: d}
+	if bits := 4 * digits; bits > leastAngleBits {
+		c.frame = d.newFrame(ctx, side, bits)
+	} else {
+		c.frame = d.frame(ctx, side)
+	}
+	rows, exps := x.unitRows(c.bits + 4)
+	c.x = rows.Mid()
+	c.xRounding = rows.Radius()
 	c.xSquares = linalg.RowDots(c.x, c.x)
-	paired := min(count, len(c.proved))
-	c.dots = linalg.RowDots(c.x.Rows(0, paired), c.rows.Rows(0, paired))
 
 	var a Angles
-	isGroup := map[linalg.Group]bool{}
-	for _, g := range d.Groups {
-		a.Sines, isGroup[g] = append(a.Sines, c.sines(ctx, g)...), true
-	}
-	for _, g := range clusters {
-		if isGroup[g] {
-			a.ClusterSines = append(a.ClusterSines, a.Sines[min(g.From, count):min(g.To, count)]...)
-		} else {
-			a.ClusterSines = append(a.ClusterSines, c.sines(ctx, g)...)
+	known := map[pairing]audit.Range{}
+	for _, subspaces := range lists {
+		c.measure(ctx, subspaces, known)
+		sines := make([]audit.Range, len(subspaces))
+		for j, s := range subspaces {
+			sines[j] = known[pairing{j, s}]
 		}
+		a.Sines = append(a.Sines, sines)
 	}
 	for j, square := range c.xSquares {
-		a.Lengths = append(a.Lengths, square.Sqrt(angleBits).Widen(c.xRounding).Scale(exps[j]))
+		a.Lengths = append(a.Lengths, square.Sqrt(uint(c.bits)).Widen(c.xRounding).Scale(exps[j]))
 	}
 	return a
 }
 
-// scaledRows returns columns of x as rows, each divided by 2^exp to about unit size.
-func scaledRows(x *mat.Dense, count int) (rows *linalg.Matrix, exps []int) {
-	length, _ := x.Dims()
-	scaled := mat.DenseCopyOf(x.Slice(0, length, 0, count).T())
-	exps = make([]int, count)
-	for j := range exps {
-		row := scaled.RawRowView(j)
-		largest := 0.0
-		for _, v := range row {
-			largest = max(largest, math.Abs(v))
-		}
-		if _, exp := math.Frexp(largest); exp > 2 || exp < -12 {
-			for k := range row {
-				row[k] = math.Ldexp(row[k], -exp)
-			}
-			exps[j] = exp
-		}
-	}
-	rows = linalg.FromFloats(scaled, angleBits+4)
-	for _, exp := range exps {
-		if exp > 0 { // scaling down may have rounded a subnormal entry
-			return rows.Widen(precision.Pow2(-1000)), exps
-		}
-	}
-	return rows, exps
+// pairing is a vector and the subspace that it is compared with.
+type pairing struct {
+	vector   int
+	subspace Subspace
 }
 
 type comparison struct {
@@ -122,65 +107,90 @@ type comparison struct {
 	x         *linalg.Matrix // the vectors to measure, as rows
 	xRounding precision.Bound
 	xSquares  []precision.Ball
-	dots      []precision.Ball // of each with its true vector
 }
 
-// sines encloses the sine of the angle between each vector of g and g's true subspace.
-func (c comparison) sines(ctx context.Context, g linalg.Group) []precision.Ball {
-	count, length := c.x.Dims()
-	if g.From >= count {
-		return nil
-	}
-	var sines []precision.Ball
-	outside, err := c.outside(ctx, g, min(g.To, count), length)
-	for k, square := range outside {
-		sine := precision.FromInt64(1) // a zero vector points nowhere
-		if total := c.xSquares[g.From+k]; !total.IsZero() {
-			sine = square.Div(total, angleBits).Sqrt(angleBits)
-			sine = sine.Widen(err.Add(c.xRounding.Scale(1).Div(total.MinAbs().SqrtDown())))
+// measure adds the sines that are not yet known. The vectors of one subspace share their
+// products, and so do all those that are compared with a single true vector.
+func (c comparison) measure(ctx context.Context, subspaces []Subspace, known map[pairing]audit.Range) {
+	var singles, partners []int
+	members := map[Subspace][]int{}
+	for j, s := range subspaces {
+		if _, done := known[pairing{j, s}]; done {
+			continue
 		}
-		if !sine.Rad().Less(precision.Pow2(-10)) {
-			sine = sine.Widen(precision.Infinite())
+		if s.To-s.From == 1 && s.To <= len(c.proved) {
+			singles = append(singles, j)
+			partners = append(partners, s.From)
+		} else {
+			members[s] = append(members[s], j)
 		}
-		sines = append(sines, sine)
 	}
-	return sines
+	exactBits := uint(5 * c.bits) // for a difference of products that cancels
+	for k, dot := range linalg.RowDots(pick(c.x, singles), pick(c.rows, partners)) {
+		j, partner := singles[k], partners[k]
+		inside := dot.Square(exactBits).Div(c.squares[partner], exactBits)
+		err := c.proved[partner].Add(c.rounding).Scale(1)
+		known[pairing{j, subspaces[j]}] = c.sine(j, c.xSquares[j].Sub(inside, exactBits), err)
+	}
+	for s, vectors := range members {
+		squares, err := c.outside(ctx, s, vectors)
+		for k, j := range vectors {
+			known[pairing{j, s}] = c.sine(j, squares[k], err)
+		}
+	}
 }
 
-// outside returns the squared length of the part of each vector of g, up to end,
-// that lies outside the midpoints' subspace, and the sine's error from using that.
-func (c comparison) outside(ctx context.Context, g linalg.Group, end, length int) ([]precision.Ball, precision.Bound) {
-	squares := make([]precision.Ball, end-g.From)
-	known := len(c.proved)
+// pick does not copy leading rows.
+func pick(m *linalg.Matrix, rows []int) *linalg.Matrix {
+	if isLeading(rows) {
+		return m.Rows(0, len(rows))
+	}
+	return m.Pick(rows)
+}
+
+// sine takes the squared length of the part of vector j outside the midpoints' subspace,
+// and the error from using that subspace.
+func (c comparison) sine(j int, outside precision.Ball, err precision.Bound) audit.Range {
+	total := c.xSquares[j]
+	if total.IsZero() { // a zero vector points nowhere
+		return audit.Exactly(1)
+	}
+	err = err.Add(c.xRounding.Scale(1).Div(total.MinAbs().SqrtDown()))
+	sine := audit.RangeOf(outside.Div(total, uint(c.bits)).Sqrt(uint(c.bits)).Widen(err))
+	one := precision.Pow2(0)
+	return audit.Range{Low: sine.Low.Min(one), High: sine.High.Min(one)}
+}
+
+// outside returns what sine takes, for each of the vectors.
+func (c comparison) outside(ctx context.Context, s Subspace, vectors []int) ([]precision.Ball, precision.Bound) {
+	_, length := c.x.Dims()
+	x, known, bits := pick(c.x, vectors), len(c.proved), c.bits+8
+	if s.To == len(c.Values) && c.Values[s.To-1].IsZero() { // any vector beyond the range has the value 0
+		s.To = length
+	}
 	switch {
-	case g.To-g.From == length: // the whole space
-		return squares, precision.Bound{}
-	case g.From == known && c.Values[known].IsZero(): // the complement of the range
-		inRange := linalg.Mul(ctx, c.x.Rows(g.From, end), c.rows.T(), angleBits+8)
-		return c.squaredRows(inRange, g, c.error(c.Groups, linalg.Group{To: known}))
-	case g.To > known:
-		return squares, precision.Infinite()
-	case g.To-g.From == 1:
-		j := g.From
-		inside := c.dots[j].Square(exactBits).Div(c.squares[j], exactBits)
-		squares[0] = c.xSquares[j].Sub(inside, exactBits)
-		return squares, c.proved[j].Add(c.rounding).Scale(1)
+	case s.From == 0 && s.To >= length:
+		return make([]precision.Ball, len(vectors)), precision.Bound{}
+	case s.To <= known:
+		q := c.rows.Rows(s.From, s.To)
+		rest := linalg.Sub(x, linalg.Mul(ctx, linalg.Mul(ctx, x, q.T(), bits), q, bits))
+		err := c.error(c.Groups, s) // QᵀQ is within 2·err + err² of the true projector
+		return c.squaredRows(rest, vectors, err.Scale(1).Add(err.Mul(err)))
+	case s.To >= length && s.From <= known: // the complement of the vectors before it
+		before := linalg.Mul(ctx, x, c.rows.Rows(0, s.From).T(), bits)
+		return c.squaredRows(before, vectors, c.error(c.Groups, Subspace{To: s.From}))
 	}
-	x, q := c.x.Rows(g.From, end), c.rows.Rows(g.From, g.To)
-	rest := linalg.Sub(x, linalg.Mul(ctx, linalg.Mul(ctx, x, q.T(), angleBits+8), q, angleBits+8))
-	err := c.error(c.Groups, g) // QᵀQ is within 2·err + err² of the true projector
-	return c.squaredRows(rest, g, err.Scale(1).Add(err.Mul(err)))
+	return make([]precision.Ball, len(vectors)), precision.Infinite()
 }
 
 // squaredRows returns the squared norms of the midpoint's rows, and err plus
-// what the radius can add to a sine of g.
-func (c comparison) squaredRows(parts *linalg.Matrix, g linalg.Group, err precision.Bound) ([]precision.Ball, precision.Bound) {
-	squares := linalg.RowDots(parts.Mid(), parts.Mid())
+// what the radius can add to a sine of the vectors.
+func (c comparison) squaredRows(parts *linalg.Matrix, vectors []int, err precision.Bound) ([]precision.Ball, precision.Bound) {
 	shortest := precision.Infinite()
-	for _, total := range c.xSquares[g.From:][:len(squares)] {
-		if !total.IsZero() {
-			shortest = shortest.Min(total.MinAbs())
+	for _, j := range vectors {
+		if !c.xSquares[j].IsZero() {
+			shortest = shortest.Min(c.xSquares[j].MinAbs())
 		}
 	}
-	return squares, err.Add(parts.Radius().Div(shortest.SqrtDown()))
+	return linalg.RowDots(parts.Mid(), parts.Mid()), err.Add(parts.Radius().Div(shortest.SqrtDown()))
 }

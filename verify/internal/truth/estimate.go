@@ -15,6 +15,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
 // doubled is the vector high + low.
@@ -32,19 +33,24 @@ func (m doubledMatrix) apply(x doubled, transposed bool) doubled {
 	rows, cols := m.high.Dims()
 	_, exp := math.Frexp(m.norm * floats.Norm(x.high, 2))
 	offset := math.Ldexp(3, exp+1)
-	length := map[bool]int{false: rows, true: cols}[transposed]
+	length := rows
+	if transposed {
+		length = cols
+	}
 	y := doubled{slices.Repeat([]float64{offset}, length), make([]float64, length)}
 	for i := range rows {
 		row := m.high.RawRowView(i)
 		if transposed {
-			xHigh, xLow, high, low := x.high[i], x.low[i], y.high[:len(row)], y.low[:len(row)]
+			xHigh, xLow := x.high[i], x.low[i]
+			high, low := y.high[:len(row)], y.low[:len(row)]
 			for j, a := range row {
 				sum := math.FMA(a, xHigh, high[j])
 				high[j], low[j] = sum, low[j]+(math.FMA(a, xHigh, high[j]-sum)+a*xLow)
 			}
 			continue
 		}
-		xHigh, xLow, high, low := x.high[:len(row)], x.low[:len(row)], offset, 0.0
+		xHigh, xLow := x.high[:len(row)], x.low[:len(row)]
+		high, low := offset, 0.0
 		for j, a := range row {
 			sum := math.FMA(a, xHigh[j], high)
 			high, low = sum, low+(math.FMA(a, xHigh[j], high-sum)+a*xLow[j])
@@ -53,8 +59,12 @@ func (m doubledMatrix) apply(x doubled, transposed bool) doubled {
 	}
 	floats.AddConst(-offset, y.high)
 	if m.low != nil {
+		var low mat.Matrix = m.low
+		if transposed {
+			low = low.T()
+		}
 		var rest mat.VecDense
-		rest.MulVec(map[bool]mat.Matrix{false: m.low, true: m.low.T()}[transposed], mat.NewVecDense(len(x.high), x.high))
+		rest.MulVec(low, mat.NewVecDense(len(x.high), x.high))
 		floats.Add(y.low, rest.RawVector().Data)
 	}
 	return y
@@ -70,62 +80,68 @@ func (x doubled) scaled(factors []float64) doubled {
 	return y
 }
 
-// scaledMatrix returns the matrix times 2^−exp, with a norm near 1.
-func (d *Decomposition) scaledMatrix(ctx context.Context) (m doubledMatrix, exp int) {
-	if !d.Norm().IsZero() {
-		exp = d.Norm().MaxAbs().Exp()
+// minus returns x − y in float64. It overwrites x.
+func (x doubled) minus(y doubled) []float64 {
+	for k := range x.high {
+		x.high[k] = (x.high[k] - y.high[k]) + (x.low[k] - y.low[k])
 	}
-	d.scaled.once.Do(func() {
-		a := d.matrix(ctx, 64).Mid().Scale(-exp)
-		m := doubledMatrix{high: a.ApproxFloats()}
-		if rest := linalg.Sub(a, linalg.FromFloats(m.high, 120).Mid()); !rest.IsZero() {
-			m.low = rest.ApproxFloats()
-		}
-		m.norm = mat.Norm(m.high, 2)
-		d.scaled.doubledMatrix = m
-	})
-	return d.scaled.doubledMatrix, exp
+	return x.high
 }
 
-// Estimate estimates the defect's 2-norm from below, usually within a tenth.
-// It is infinite if the vectors or the values are so far off that it overflows.
-func (f Defect) Estimate(ctx context.Context) precision.Bound {
-	matrices, exp := map[byte]doubledMatrix{}, 0
-	for name, q := range f.vectors {
-		if q != nil && slices.ContainsFunc(slices.Concat(f.plus, f.minus), func(x factor) bool { return x.name == name }) {
-			matrices[name] = doubledMatrix{high: f.columns(name), norm: mat.Norm(f.columns(name), 2)}
-		}
+func widen(x []float64) doubled { return doubled{x, make([]float64, len(x))} }
+
+func doubledOf(x Vectors) doubledMatrix {
+	return doubledMatrix{high: x.Dense, norm: mat.Norm(x.Dense, 2)}
+}
+
+const float64Epsilon = 0x1p-52
+
+func (f formula) estimate(ctx context.Context) precision.Bound {
+	if f.Epsilon < float64Epsilon { // more cancels than two float64 can hold
+		return estimateNorm(ctx, f.enclose(ctx))
 	}
-	values := slices.Clone(f.values)
-	if !f.Orthogonality {
-		matrices['A'], exp = f.truth.scaledMatrix(ctx)
-		for j, v := range values {
-			values[j] = math.Ldexp(v, -exp)
-		}
+	applied, scaled := f.operands()
+	q := doubledOf(applied)
+	if f.kind == Orthogonality {
+		return precision.BoundOf(lanczosNorm(ctx, applied.Count(), func(x []float64, _ bool) []float64 {
+			return q.apply(q.apply(widen(x), false), true).minus(widen(x))
+		}))
 	}
-	product := func(factors []factor, x []float64, transposed bool) doubled {
-		y := doubled{x, make([]float64, len(x))}
-		for k := range factors {
-			next := factors[map[bool]int{false: len(factors) - 1 - k, true: k}[transposed]]
-			if next.name == 'S' {
-				y = y.scaled(values)
-			} else {
-				y = matrices[next.name].apply(y, next.transposed != transposed)
-			}
-		}
-		return y
+	a, exp := f.scaledMatrix(ctx)
+	p := doubledOf(scaled)
+	values := make([]float64, len(f.Values))
+	for j, v := range f.Values {
+		values[j] = v.Scale(-exp).Float64()
 	}
-	size := lanczosNorm(ctx, matrices[f.plus[len(f.plus)-1].name].high.RawMatrix().Cols, func(x []float64, transposed bool) []float64 {
-		plus, minus := product(f.plus, x, transposed), product(f.minus, x, transposed)
-		for k := range plus.high {
-			plus.high[k] = (plus.high[k] - minus.high[k]) + (plus.low[k] - minus.low[k])
+	// The defect is image(Q) − P·scale(I).
+	image := func(x doubled, transposed bool) doubled { return a.apply(x, transposed != (f.side == Left)) }
+	scale := func(x doubled) doubled { return x.scaled(values) }
+	if f.kind == GramResidual {
+		image = func(x doubled, _ bool) doubled { return a.apply(a.apply(x, f.side == Left), f.side == Right) }
+		scale = func(x doubled) doubled { return x.scaled(values).scaled(values) }
+	}
+	size := lanczosNorm(ctx, len(values), func(x []float64, transposed bool) []float64 {
+		if transposed {
+			return q.apply(image(widen(x), true), true).minus(scale(p.apply(widen(x), true)))
 		}
-		return plus.high
+		return image(q.apply(widen(x), false), false).minus(p.apply(scale(widen(x)), false))
 	})
-	if f.overTwoNorms && size != 0 {
-		return precision.BoundOf(size).Scale(2*exp - 1).Div(f.truth.Norm().MaxAbs())
+	if f.kind == GramResidual && size != 0 {
+		return precision.BoundOf(size).Scale(2*exp - 1).Div(f.Norm().MaxAbs())
 	}
 	return precision.BoundOf(size).Scale(exp)
+}
+
+// estimateNorm estimates the 2-norm of the midpoint of m.
+func estimateNorm(ctx context.Context, m *linalg.Matrix) precision.Bound {
+	size := m.Mid().Norm()
+	if size.IsZero() || m.Radius().IsInf() {
+		return m.Norm()
+	}
+	a := doubledMatrix{high: m.Mid().Scale(-size.Exp()).ApproxFloats(), norm: 2}
+	_, cols := m.Dims()
+	apply := func(x []float64, transposed bool) []float64 { return a.apply(widen(x), transposed).high }
+	return precision.BoundOf(lanczosNorm(ctx, cols, apply)).Scale(size.Exp())
 }
 
 // lanczosNorm returns the 2-norm of an operator on a small Krylov space.
@@ -147,10 +163,12 @@ func lanczosNorm(ctx context.Context, cols int, apply func(x []float64, transpos
 		floats.Scale(1/floats.Norm(x, 2), x)
 		y := apply(x, false)
 		length := floats.Norm(y, 2)
-		if length-length != 0 {
+		if !machine.IsFinite(length) {
 			return math.Inf(1)
 		}
-		if basis, images = append(basis, x), append(images, y); len(basis) == steps || length < 1e-300 {
+		basis = append(basis, x)
+		images = append(images, y)
+		if len(basis) == steps || length < 1e-300 {
 			break
 		}
 		x = apply(floats.ScaleTo(make([]float64, len(y)), 1/length, y), true)

@@ -5,30 +5,32 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/audit"
 )
 
-// Norm is a 2-norm that is proved to lie in [Low, High].
-type Norm struct{ Low, High precision.Bound }
-
-// QuickNorm bounds the 2-norm of m by its longest row and by its Frobenius norm.
-func QuickNorm(m *linalg.Matrix) Norm {
+// quickNorm bounds the 2-norm of m by its longest row, which it names, and by its
+// Frobenius norm.
+func quickNorm(m *linalg.Matrix) (norm audit.Range, longestRow int) {
 	var longest precision.Bound
-	for _, square := range linalg.RowDots(m.Mid(), m.Mid()) {
-		longest = longest.Max(square.MinAbs())
+	for i, square := range linalg.RowDots(m.Mid(), m.Mid()) {
+		if longest.Less(square.MinAbs()) {
+			longest = square.MinAbs()
+			longestRow = i
+		}
 	}
-	return Norm{longest.SqrtDown().SubDown(m.Radius()), m.Norm()}
+	return audit.Range{Low: longest.SqrtDown().SubDown(m.Radius()), High: m.Norm()}, longestRow
 }
 
-// SharpNorm bounds the 2-norm of m closely, by a proved SVD of its midpoint.
-func SharpNorm(ctx context.Context, m *linalg.Matrix) Norm {
+// sharpNorm bounds the 2-norm of m closely, by a proved SVD of its midpoint.
+func sharpNorm(ctx context.Context, m *linalg.Matrix) (audit.Range, error) {
+	const digits, bits = 9, 30
 	rows, cols := m.Dims()
 	source := linalg.Source{Rows: rows, Cols: cols, Enclose: func(context.Context, int) *linalg.Matrix { return m.Mid() }}
-	svd, err := linalg.SVD(ctx, source, linalg.Options{Digits: 9, Accept: func(values []precision.Ball) bool {
-		return !values[0].MinAbs().Scale(-30).Less(values[0].Rad())
+	svd, err := linalg.SVD(ctx, source, linalg.Options{Digits: digits, Accept: func(values []precision.Ball) bool {
+		return !values[0].MinAbs().Scale(-bits).Less(values[0].Rad())
 	}})
 	if err != nil {
-		return QuickNorm(m)
+		return audit.Anything(), err
 	}
-	largest := svd.Values[0].Widen(m.Radius())
-	return Norm{largest.MinAbs(), largest.MaxAbs()}
+	return audit.RangeOf(svd.Values[0].Widen(m.Radius())), nil
 }

@@ -2,110 +2,135 @@ package truth
 
 import (
 	"context"
-
-	"gonum.org/v1/gonum/mat"
+	"math"
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/audit"
 )
 
-// factor is a matrix in a formula.
-type factor struct {
-	name       byte // 'A', 'U', 'V' or 'S'
-	transposed bool
+// Candidate is some values with their vectors. Either side may have none, and may have
+// vectors beyond the values, which count for orthogonality only.
+type Candidate struct {
+	Values  []precision.Ball
+	Vectors [2]Vectors
+	// Epsilon is the size of the defects to expect.
+	Epsilon float64
 }
 
-// Defect is a matrix that would be zero for an exact decomposition: one product
-// less another. An empty product is I.
+// DefectKind says what a [Defect] is a defect of.
+type DefectKind int
+
+// The kinds of defect, for the right side; the left has U, V and Aᵀ for V, U and A.
+const (
+	Orthogonality DefectKind = iota // VᵀV − I, which has no scale
+	Residual                        // AV − US, or AV − VΛ
+	GramResidual                    // (AᵀAV − VS²)/2‖A‖
+)
+
+// Defect is a matrix that would be zero for an exact decomposition.
 type Defect struct {
-	Name string
-	// Orthogonality says that it is QᵀQ − I, which has no scale. Otherwise it is
-	// a residual, on the scale of the matrix.
-	Orthogonality bool
-	plus, minus   []factor
-	// overTwoNorms divides a residual that has A twice by 2‖A‖.
-	overTwoNorms bool
-
-	truth   *Decomposition
-	values  []float64
-	vectors map[byte]*mat.Dense
+	Kind DefectKind
+	Side Side
+	// Estimate estimates its 2-norm from below, usually within a tenth. It is infinite if
+	// the candidate is so far off that it overflows.
+	Estimate func(context.Context) precision.Bound
+	// Enclose proves a range for the 2-norm, and names the vector that adds most to it.
+	// It takes more trouble if the first range is not enough.
+	Enclose func(ctx context.Context, enough func(audit.Range) bool) (norm audit.Range, vector int)
 }
 
-// Defects lists the losses of orthogonality and the residuals of some values and
-// vectors. Either set of vectors may be nil, and may have columns beyond the
-// values, which count for orthogonality only. The residual that one set has by
-// itself is at most about the larger of the two that any partner would give.
-func (d *Decomposition) Defects(values []float64, left, right *mat.Dense) []Defect {
-	a, at, u, ut, v, vt, s := factor{'A', false}, factor{'A', true}, factor{'U', false}, factor{'U', true}, factor{'V', false}, factor{'V', true}, factor{'S', false}
-	hasU, hasV := left != nil, right != nil
+// Name is the defect's formula.
+func (d Defect) Name(symmetric bool) string {
+	if symmetric && d.Kind == Residual {
+		return "‖AV − VΛ‖"
+	}
+	return [...][2]string{
+		Orthogonality: {Left: "‖UᵀU − I‖", Right: "‖VᵀV − I‖"},
+		Residual:      {Left: "‖AᵀU − VS‖", Right: "‖AV − US‖"},
+		GramResidual:  {Left: "‖AAᵀU − US²‖/2‖A‖", Right: "‖AᵀAV − VS²‖/2‖A‖"},
+	}[d.Kind][d.Side]
+}
+
+// Defects lists the losses of orthogonality and the residuals of a candidate. Singular
+// vectors of one side alone have the Gram residual, which is at most about the larger of
+// the two that any partner would give.
+func (o *Operator) Defects(c Candidate) []Defect {
 	var defects []Defect
-	for _, c := range []struct {
-		applies bool
-		Defect
-	}{
-		{hasU, Defect{Name: "‖UᵀU − I‖", Orthogonality: true, plus: []factor{ut, u}}},
-		{hasV, Defect{Name: "‖VᵀV − I‖", Orthogonality: true, plus: []factor{vt, v}}},
-		{hasV && d.Symmetric, Defect{Name: "‖AV − VΛ‖", plus: []factor{a, v}, minus: []factor{v, s}}},
-		{hasU && hasV, Defect{Name: "‖AV − US‖", plus: []factor{a, v}, minus: []factor{u, s}}},
-		{hasU && hasV, Defect{Name: "‖AᵀU − VS‖", plus: []factor{at, u}, minus: []factor{v, s}}},
-		{hasU && !hasV, Defect{Name: "‖AAᵀU − US²‖/2‖A‖", plus: []factor{a, at, u}, minus: []factor{u, s, s}, overTwoNorms: true}},
-		{hasV && !hasU && !d.Symmetric, Defect{Name: "‖AᵀAV − VS²‖/2‖A‖", plus: []factor{at, a, v}, minus: []factor{v, s, s}, overTwoNorms: true}},
-	} {
-		if c.applies {
-			c.truth, c.values, c.vectors = d, values, map[byte]*mat.Dense{'U': left, 'V': right}
-			defects = append(defects, c.Defect)
+	add := func(kind DefectKind, side Side) {
+		if c.Vectors[side].Dense != nil {
+			f := formula{o, c, kind, side}
+			defects = append(defects, Defect{Kind: kind, Side: side, Estimate: f.estimate, Enclose: f.norm})
 		}
 	}
+	add(Orthogonality, Left)
+	add(Orthogonality, Right)
+	kind := GramResidual
+	if o.Symmetric || c.Vectors[Left].Dense != nil && c.Vectors[Right].Dense != nil {
+		kind = Residual
+	}
+	add(kind, Right)
+	add(kind, Left)
 	return defects
 }
 
-// columns returns the vectors that a factor U or V stands for.
-func (f Defect) columns(name byte) *mat.Dense {
-	q := f.vectors[name]
-	if f.Orthogonality {
-		return q
-	}
-	return q.Slice(0, q.RawMatrix().Rows, 0, len(f.values)).(*mat.Dense)
+// formula is one defect of a candidate.
+type formula struct {
+	*Operator
+	Candidate
+	kind DefectKind
+	side Side
 }
 
-// Enclose returns the transpose of the defect, which has a row for each vector.
-func (f Defect) Enclose(ctx context.Context) *linalg.Matrix {
-	const bits = 100 // far below any ε‖A‖
-	if f.Orthogonality {
-		q := f.columns(f.plus[0].name)
-		return linalg.Sub(linalg.Gram(ctx, linalg.FromFloats(q, bits), bits), linalg.Identity(q.RawMatrix().Cols))
+// operands returns the vectors that the matrix is applied to, and those that the values scale.
+func (f formula) operands() (applied, scaled Vectors) {
+	if f.kind == Orthogonality {
+		return f.Vectors[f.side], Vectors{}
 	}
-	a := f.truth.matrix(ctx, bits)
-	last := len(f.plus) - 1
-	plus := linalg.FromFloats(f.columns(f.plus[last].name).T(), bits)
-	for k := last - 1; k >= 0; k-- {
-		plus = linalg.Mul(ctx, plus, map[bool]*linalg.Matrix{true: a, false: a.T()}[f.plus[k].transposed], bits)
+	valued := make([]int, len(f.Values))
+	for j := range valued {
+		valued[j] = j
 	}
-	values := make([]precision.Ball, len(f.values))
-	for j, v := range f.values {
-		values[j] = precision.FromFloat64(v)
+	applied = f.Vectors[f.side].Pick(valued)
+	if f.kind == GramResidual || f.Symmetric {
+		return applied, applied
 	}
-	minus := linalg.FromFloats(f.columns(f.minus[0].name).T(), bits)
-	for range f.minus[1:] {
-		minus = minus.ScaleRows(values, bits)
-	}
-	r := linalg.Sub(plus, minus)
-	if f.overTwoNorms && !r.IsZero() {
-		r = r.ScaleRows([]precision.Ball{precision.FromFloat64(0.5).Div(f.truth.Norm(), 64)}, 64)
-	}
-	return r
+	return applied, f.Vectors[f.side.Other()].Pick(valued)
 }
 
-// matrix encloses the matrix to about the given bits, however much its source
-// loses to cancellation. The proof shows that enough bits will do.
-func (d *Decomposition) matrix(ctx context.Context, bits int) *linalg.Matrix {
-	if d.Norm().IsZero() {
-		return linalg.FromFloats(mat.NewDense(d.Source.Rows, d.Source.Cols, nil), bits)
+func (f formula) norm(ctx context.Context, enough func(audit.Range) bool) (audit.Range, int) {
+	rows := f.enclose(ctx)
+	norm, vector := quickNorm(rows)
+	if enough(norm) {
+		return norm, vector
 	}
-	for asked := bits + 20; ; asked *= 2 {
-		a := d.Source.Enclose(ctx, asked)
-		if !d.Norm().MaxAbs().Scale(-bits).Less(a.Radius()) || asked > 4*d.Bits+1<<14 || ctx.Err() != nil {
-			return a.Round(bits + 20)
-		}
+	if sharp, err := sharpNorm(ctx, rows); err == nil {
+		norm = sharp
 	}
+	return norm, vector
+}
+
+// enclose returns the transpose of the defect, which has a row for each vector.
+func (f formula) enclose(ctx context.Context) *linalg.Matrix {
+	const guardBits = 48 // far below ε‖A‖
+	bits := guardBits - math.Ilogb(min(f.Epsilon, float64Epsilon))
+	applied, scaled := f.operands()
+	x := applied.rows(bits)
+	if f.kind == Orthogonality {
+		return linalg.Sub(linalg.Gram(ctx, x.T(), bits), linalg.Identity(applied.Count()))
+	}
+	a := f.matrix(ctx, bits)
+	if f.side == Right {
+		a = a.T()
+	}
+	image := linalg.Mul(ctx, x, a, bits)
+	expected := scaled.rows(bits).ScaleRows(f.Values, bits)
+	if f.kind == Residual {
+		return linalg.Sub(image, expected)
+	}
+	r := linalg.Sub(linalg.Mul(ctx, image, a.T(), bits), expected.ScaleRows(f.Values, bits))
+	if r.IsZero() {
+		return r
+	}
+	return r.ScaleRows([]precision.Ball{precision.FromFloat64(0.5).Div(f.Norm(), 64)}, 64)
 }

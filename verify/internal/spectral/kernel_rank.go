@@ -1,4 +1,4 @@
-package verify
+package spectral
 
 // The zero eigenvalues of kernel matrices whose entries are not rational.
 
@@ -12,6 +12,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/verify/internal/exact"
+	"github.com/truedigits/truedigits/verify/internal/input"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 )
 
@@ -23,12 +24,13 @@ type kernelPoint struct {
 	line     string // the same for points on one line; empty for the origin
 }
 
-func kernelPointOf(d Data, i int) kernelPoint {
+func kernelPointOf(d input.Matrix, i int) kernelPoint {
 	var p kernelPoint
 	var line strings.Builder
 	for j := range d.RawMatrix().Cols {
-		x := d.entry(i, j)
-		if p.entries = append(p.entries, x); x.Sign() != 0 {
+		x := d.Entry(i, j)
+		p.entries = append(p.entries, x)
+		if x.Sign() != 0 {
 			p.multiple = cmp.Or(p.multiple, x)
 			fmt.Fprint(&line, j, ":", new(big.Rat).Quo(x, p.multiple), " ")
 		}
@@ -41,12 +43,12 @@ func kernelPointOf(d Data, i int) kernelPoint {
 // equal rows, and centring takes the constant vector to zero. The origin gives a
 // row of zeros in two kernels, which also have proportional rows: arccos for points
 // on one ray, and sigmoid without c₀ for opposite points.
-func (k kernelProblem) structuralZeros(d Data) int {
-	rows, _ := d.Dims()
-	odd := k.Name == kernel.Sigmoid && k.Coef0.Sign() == 0
+func (q Question) structuralZeros() int {
+	rows, _ := q.Data.Dims()
+	odd := q.Kernel.Name == kernel.Sigmoid && q.Kernel.Coef0.Sign() == 0
 	points, classes := map[[2]string]bool{}, map[[2]string]bool{}
 	for i := range rows {
-		p := kernelPointOf(d, i)
+		p := kernelPointOf(q.Data, i)
 		points[[2]string{p.line, p.multiple.String()}] = true
 		switch {
 		case p.line == "":
@@ -57,10 +59,10 @@ func (k kernelProblem) structuralZeros(d Data) int {
 		}
 	}
 	rank := len(points)
-	if k.center {
+	if q.Center {
 		rank--
 	}
-	if odd || k.Name == kernel.ArcCos {
+	if odd || q.Kernel.Name == kernel.ArcCos {
 		rank = min(rank, len(classes))
 	}
 	return rows - rank
@@ -72,11 +74,11 @@ func (k kernelProblem) structuralZeros(d Data) int {
 // |w·u| of different lines u have their kinks in different places, so they are
 // independent of each other and of the linear ones. A point x = s·u has the
 // coordinates x and |s| in that basis.
-func (k kernelProblem) arcCosFeatures(ctx context.Context, d Data) *linalg.Matrix {
-	rows, cols := d.Dims()
+func (q Question) arcCosFeatures(ctx context.Context) *linalg.Matrix {
+	rows, cols := q.Data.Dims()
 	points, columnOf := make([]kernelPoint, rows), map[string]int{}
 	for i := range points {
-		points[i] = kernelPointOf(d, i)
+		points[i] = kernelPointOf(q.Data, i)
 		columnOf[points[i].line] = cmp.Or(columnOf[points[i].line], cols+len(columnOf))
 	}
 	width := cols + len(columnOf)
@@ -89,7 +91,7 @@ func (k kernelProblem) arcCosFeatures(ctx context.Context, d Data) *linalg.Matri
 	if err != nil {
 		return nil
 	}
-	if k.center {
+	if q.Center {
 		features = features.Centered(ctx)
 	}
 	return features.Numerators

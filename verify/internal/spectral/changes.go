@@ -1,0 +1,154 @@
+package spectral
+
+// Remedies. A route is told of another route, and a result of its library's setting.
+
+import (
+	"context"
+	"iter"
+	"math/big"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/audit"
+	"github.com/truedigits/truedigits/verify/internal/kernel"
+	"github.com/truedigits/truedigits/verify/internal/machine"
+)
+
+type change = audit.Change[*Answer, *Measurement]
+
+// maxSlowWork is the largest rows·cols·min(rows, cols) at which a slow route is tried unasked.
+const maxSlowWork = 3e7
+
+// Changes lists what may do better than an attempt, the likeliest first.
+func (r *Reference) Changes(_ context.Context, job *Job, a *Attempt) iter.Seq[change] {
+	var changes []change
+	if a.IsResult() {
+		changes = r.libraryChanges()
+	} else {
+		changes = r.routeChanges()
+	}
+	if r.Audit == KernelPCA {
+		changes = append(changes, r.kernelChanges()...)
+	}
+	if a.Format.Working() == machine.Float32 {
+		changes = append(changes, change{
+			Advice: "work in float64", Flags: "--precision float64 --routes " + r.guide(),
+			Route: r.guide(), Format: machine.Float64,
+		})
+	}
+	rows, cols := r.Dims()
+	if r.Audit != KernelPCA && (float64(rows)*float64(cols)*float64(r.Count()) <= maxSlowWork || job.Runs(routeJacobi)) {
+		advice := "use a Jacobi SVD (LAPACK's gejsv)"
+		if r.Audit == Eig {
+			advice = "use Jacobi's method"
+		}
+		jacobi := useRoute(routeJacobi, advice)
+		jacobi.Slow = true
+		changes = append(changes, jacobi)
+	}
+	return slices.Values(append(changes, r.otherProblems(a)...))
+}
+
+func useRoute(route, advice string) change {
+	return change{Advice: advice, Flags: "--routes " + route, Route: route}
+}
+
+func (r *Reference) routeChanges() []change {
+	switch {
+	case r.Audit == PCA && r.Center:
+		return []change{
+			useRoute(routeSVD, "centre first, and use the SVD"),
+			useRoute(routeGram, "centre first, then form "+r.gramName()),
+		}
+	case r.Symmetric():
+		return nil
+	}
+	return []change{useRoute(routeSVD, "use the SVD")}
+}
+
+// libraryChanges is the stable dense solver, by the name that its library has for it.
+func (r *Reference) libraryChanges() []change {
+	var c change
+	switch r.Audit {
+	case SVD:
+		c = useRoute(routeSVD, `use LAPACK's SVD (scipy.linalg.svd with lapack_driver="gesvd")`)
+	case Eig:
+		c = useRoute(routeEig, `use a dense symmetric solver (scipy.linalg.eigh with driver="ev")`)
+	case PCA:
+		c = useRoute(routeSVD, `use the SVD of the centred data (svd_solver="full")`)
+		c.Settings = map[string]any{"svd_solver": "full"}
+		if !r.Center {
+			c = useRoute(routeSVD, "use the full SVD of the data (scipy.linalg.svd)")
+		}
+	case KernelPCA:
+		c = useRoute(routeGram, `use the dense solver (eigen_solver="dense")`)
+		c.Settings = map[string]any{"eigen_solver": "dense"}
+	}
+	return []change{c}
+}
+
+func (r *Reference) kernelChanges() []change {
+	var changes []change
+	name := r.Kernel.Name
+	if name == kernel.RBF || name == kernel.Linear && r.Center { // moving the points changes nothing
+		centered := func(ctx context.Context, f machine.Format, x *mat.Dense) (*machine.Decomposition, error) {
+			return r.byKernel(true)(ctx, f, f.Center(x))
+		}
+		changes = append(changes, change{Advice: "centre the data first", Run: r.onInput(centered)})
+	}
+	switch name {
+	case kernel.RBF:
+		changes = append(changes, useRoute(routeDifferences, "form distances from differences"))
+	case kernel.Linear:
+		changes = append(changes, change{Advice: "use the SVD of the data", Run: r.onInput(plain(r.linearBySVD))})
+	}
+	return changes
+}
+
+// otherProblems lists the changes after which the true answer is another one.
+func (r *Reference) otherProblems(a *Attempt) []change {
+	const flatCondition, steeper = 8, 1024 // decades, and the factor on γ that is tried
+	q := r.Question
+	q.purpose = asRemedy
+	c := change{Slow: true}
+	switch {
+	case r.Audit == PCA && !r.Standardize:
+		q.Standardize = true
+		c.Advice, c.Flags = "standardise the columns", "--standardize"
+	case r.Audit != KernelPCA:
+		return nil
+	case r.Kernel.Name == kernel.RBF && (r.Unresolved > 0 || r.Log10Condition() >= flatCondition):
+		q.Kernel.Gamma = new(big.Rat).Mul(r.Kernel.Gamma, big.NewRat(steeper, 1))
+		gamma, _ := q.Kernel.Gamma.Float64()
+		if !machine.IsFinite(gamma) {
+			return nil
+		}
+		c.Advice, c.Flags = "use a less flat kernel", "--gamma "+audit.Spell(gamma)
+	case r.indefinite():
+		q.Kernel = kernel.Kernel{Name: kernel.RBF, Gamma: r.Kernel.Gamma}
+		c.Advice, c.Flags = "use the RBF kernel, which is never indefinite", "--kernel rbf"
+		c.Always = !a.IsResult()
+	default:
+		return nil
+	}
+	c.Problem, c.Route = q.Problem(), q.guide()
+	return []change{c}
+}
+
+// TrustedIfRounded counts the leading components that keep their digits when the
+// reference is rounded to float64. A unit vector always does; a value may leave the range.
+func (r *Reference) TrustedIfRounded() int {
+	limit := audit.TenToMinus(r.settings.TrustDigits)
+	if audit.Exactly(machine.Float64.Epsilon()).AtMost(limit) != audit.Yes {
+		return 0
+	}
+	for j, v := range r.Values {
+		err := audit.RelativeError(precision.FromFloat64(v.Float64()), v, audit.RangeOf(r.Truth.Norm()))
+		if !r.Resolved[j] || err.AtMost(limit) != audit.Yes {
+			return j
+		}
+	}
+	return len(r.Values)
+}

@@ -1,0 +1,60 @@
+package spectral
+
+// What follows from the proved values.
+
+import (
+	"math"
+
+	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/kernel"
+)
+
+// ProvedRank is the number of nonzero values, or −1.
+func (r *Reference) ProvedRank() int {
+	if r.Audit == KernelPCA && r.Kernel.Name == kernel.RBF { // its matrix on distinct points is positive definite
+		return len(r.Values) - r.structuralZeros()
+	}
+	return r.Rank
+}
+
+// Log10Condition is log₁₀ of the largest over the smallest nonzero |value|. It is NaN
+// unless both are known to a percent.
+func (r *Reference) Log10Condition() float64 {
+	const knownBits = 7
+	smallest := precision.Infinite()
+	for _, v := range r.Values {
+		if v.MinAbs().Scale(-knownBits).Less(v.Rad()) {
+			return math.NaN()
+		}
+		if !v.IsZero() {
+			smallest = smallest.Min(v.MinAbs())
+		}
+	}
+	if smallest.IsInf() {
+		return math.NaN()
+	}
+	return max(r.Truth.Norm().MinAbs().Log10()-smallest.Log10(), 0)
+}
+
+// Roots encloses √λ for the leading eigenvalues that are proved not negative.
+func (r *Reference) Roots() []precision.Ball {
+	var roots []precision.Ball
+	for _, v := range r.Values {
+		if v.Sign() <= 0 && !v.IsZero() && !r.semidefinite() {
+			break
+		}
+		roots = append(roots, v.Sqrt(uint(r.bits())))
+	}
+	return roots
+}
+
+// Variances encloses σ²/(rows − 1) for each value, and their sum.
+func (r *Reference) Variances() (variances []precision.Ball, total precision.Ball) {
+	bits, degrees := uint(r.bits()), precision.FromInt64(int64(r.samples()-1))
+	for _, sigma := range r.Values {
+		variance := sigma.Square(bits).Div(degrees, bits)
+		variances = append(variances, variance)
+		total = total.Add(variance, bits)
+	}
+	return variances, total
+}
