@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,7 +85,7 @@ func TestOneBadMatrixCostsNoOtherItsAudit(t *testing.T) {
 func TestOneMatrixOfABatch(t *testing.T) {
 	inFolderWithBatch(t)
 	values := spectrumOf(t, "eig a.npz --matrix 3 --save-reference truth.npz").Reference.Values
-	if _, err := os.Stat("truth.npz"); err != nil || !strings.HasPrefix(values[0].Mid, "6") {
+	if _, err := os.Stat("truth.npz"); err != nil || !slices.Contains([]string{"6.000", "5.999"}, values[0].Mid[:5]) {
 		t.Errorf("values %v, %v", values, err)
 	}
 	for matrix, want := range map[int]int{1: exitDone, 2: exitGateFailed} {

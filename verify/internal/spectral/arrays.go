@@ -72,7 +72,10 @@ func (r *Reference) separate(ctx context.Context, t *truth.Decomposition, digits
 		if err != nil {
 			return nil, err
 		}
-		if m, ok := r.exactKernel(ctx, x); ok {
+		if m, ok := r.Kernel.Exact(ctx, x); ok {
+			if r.Center {
+				m = m.Centered(ctx).T().Centered(ctx)
+			}
 			source.Numerators, source.Denominator = m.Numerators, m.Denominator
 		}
 	}

@@ -3,7 +3,7 @@
 // A [Question] says which matrix is decomposed, and how a result is to be read.
 // [Question.Problem] turns it into a problem of package audit:
 //
-//	question.go, symmetry.go, kernel*.go  the true matrix
+//	question.go, symmetry.go              the true matrix
 //	routes.go                             the algorithms that are audited
 //	prove.go                              the proof, which gives a [Reference]
 //	result.go, unit.go, which.go          reading a caller's result

@@ -12,7 +12,9 @@ import (
 // ProvedRank is the number of nonzero values, or −1.
 func (r *Reference) ProvedRank() int {
 	if r.Audit == KernelPCA && r.Kernel.Name == kernel.RBF { // its matrix on distinct points is positive definite
-		return len(r.Values) - r.structuralZeros()
+		if source, err := r.Kernel.Source(r.Data, r.Center); err == nil {
+			return len(r.Values) - source.MinZeros
+		}
 	}
 	return r.Rank
 }

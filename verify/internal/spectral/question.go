@@ -25,6 +25,9 @@ const (
 	KernelPCA Audit = "kpca"
 )
 
+// DefaultCoef0 is scikit-learn's c₀ for KernelPCA.
+const DefaultCoef0 = 1
+
 // Question is what is asked of one input. A neighbouring problem is a copy with some
 // field changed.
 type Question struct {
@@ -165,15 +168,15 @@ func (q Question) Entries() input.Matrix {
 
 // Source returns the matrix whose spectrum is wanted.
 func (q Question) Source(ctx context.Context) (linalg.Source, error) {
-	if q.Audit != KernelPCA && !q.Center && !q.Standardize {
+	if q.Audit == KernelPCA {
+		return q.Kernel.Source(q.Data, q.Center)
+	}
+	if !q.Center && !q.Standardize {
 		return q.Entries().Source()
 	}
 	x, err := q.Data.Problem()
 	if err != nil {
 		return linalg.Source{}, err
-	}
-	if q.Audit == KernelPCA {
-		return q.kernelSource(x), nil
 	}
 	return q.preparedSource(ctx, x), ctx.Err()
 }
