@@ -68,7 +68,7 @@ func (r *Reference) Separated(ctx context.Context) (*truth.Decomposition, error)
 func (r *Reference) separate(ctx context.Context, t *truth.Decomposition, digits int) (*truth.Decomposition, error) {
 	source := t.Source
 	if r.Audit == KernelPCA && slices.Contains(t.Equal, false) { // only an exact matrix has provably equal values
-		x, err := r.Data.Problem()
+		x, err := r.Entries().Problem()
 		if err != nil {
 			return nil, err
 		}

@@ -92,16 +92,16 @@ func (r *Reference) libraryChanges() []change {
 func (r *Reference) kernelChanges() []change {
 	var changes []change
 	name := r.Kernel.Name
-	if name == kernel.RBF || name == kernel.Linear && r.Center { // moving the points changes nothing
+	if r.Kernel.Euclidean() || name == kernel.Linear && r.Center { // moving the points changes nothing
 		centered := func(ctx context.Context, f machine.Format, x *mat.Dense) (*machine.Decomposition, error) {
 			return r.byKernel(true)(ctx, f, f.Center(x))
 		}
 		changes = append(changes, change{Advice: "centre the data first", Run: r.onInput(centered)})
 	}
-	switch name {
-	case kernel.RBF:
+	switch {
+	case r.Kernel.Euclidean():
 		changes = append(changes, useRoute(routeDifferences, "form distances from differences"))
-	case kernel.Linear:
+	case name == kernel.Linear:
 		changes = append(changes, change{Advice: "use the SVD of the data", Run: r.onInput(plain(r.linearBySVD))})
 	}
 	return changes
@@ -119,14 +119,14 @@ func (r *Reference) otherProblems(a *Attempt) []change {
 		c.Advice, c.Flags = "standardise the columns", "--standardize"
 	case r.Audit != KernelPCA:
 		return nil
-	case r.Kernel.Name == kernel.RBF && (r.Unresolved > 0 || r.Log10Condition() >= flatCondition):
+	case r.Kernel.Stationary() && (r.Unresolved > 0 || r.Log10Condition() >= flatCondition):
 		q.Kernel.Gamma = new(big.Rat).Mul(r.Kernel.Gamma, big.NewRat(steeper, 1))
 		gamma, _ := q.Kernel.Gamma.Float64()
 		if !machine.IsFinite(gamma) {
 			return nil
 		}
 		c.Advice, c.Flags = "use a less flat kernel", "--gamma "+audit.Spell(gamma)
-	case r.indefinite():
+	case r.indefinite() && r.Kernel.HasGamma():
 		q.Kernel = kernel.Kernel{Name: kernel.RBF, Gamma: r.Kernel.Gamma}
 		c.Advice, c.Flags = "use the RBF kernel, which is never indefinite", "--kernel rbf"
 		c.Always = !a.IsResult()

@@ -6,13 +6,12 @@ import (
 	"math"
 
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/kernel"
 )
 
 // ProvedRank is the number of nonzero values, or −1.
 func (r *Reference) ProvedRank() int {
-	if r.Audit == KernelPCA && r.Kernel.Name == kernel.RBF { // its matrix on distinct points is positive definite
-		if source, err := r.Kernel.Source(r.Data, r.Center); err == nil {
+	if r.Audit == KernelPCA && r.Kernel.Stationary() { // its matrix on distinct points is positive definite
+		if source, err := r.Kernel.Source(r.Entries(), r.Center); err == nil {
 			return len(r.Values) - source.MinZeros
 		}
 	}

@@ -28,7 +28,7 @@ type forming struct {
 }
 
 func (q Question) forming() forming {
-	x := q.Data.Dense
+	x := q.Entries().Dense
 	if q.Audit == KernelPCA {
 		var f forming
 		q.Center = false
@@ -94,7 +94,7 @@ func (r *Reference) overNorm(size float64) float64 {
 // pointSensitivity is how many ε an entry of the kernel matrix moves by, for the
 // rounding errors in its points that cannot be avoided.
 func (r *Reference) pointSensitivity(f machine.Format) float64 {
-	if r.Kernel.Name == kernel.RBF && r.roundsInput(f) {
+	if r.Kernel.Stationary() && r.roundsInput(f) {
 		return 2 * math.Sqrt(r.formed().reach)
 	}
 	return 0

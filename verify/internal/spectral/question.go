@@ -163,13 +163,22 @@ func (q Question) Entries() input.Matrix {
 	if q.Audit == Eig {
 		return mirrored(q.Data, q.Triangle == Upper)
 	}
-	return q.Data
+	return q.Kernel.Points(q.Data)
+}
+
+// on returns the same question about other data.
+func (q Question) on(data input.Matrix) (_ Question, err error) {
+	q.Data = data
+	if q.Kernel.Name == kernel.Precomputed {
+		q.Kernel, err = kernel.FromTable(data)
+	}
+	return q, err
 }
 
 // Source returns the matrix whose spectrum is wanted.
 func (q Question) Source(ctx context.Context) (linalg.Source, error) {
 	if q.Audit == KernelPCA {
-		return q.Kernel.Source(q.Data, q.Center)
+		return q.Kernel.Source(q.Entries(), q.Center)
 	}
 	if !q.Center && !q.Standardize {
 		return q.Entries().Source()

@@ -74,7 +74,7 @@ func (q Question) guide() string {
 		return routeEig
 	case q.Audit != KernelPCA:
 		return routeSVD
-	case q.Kernel.Name == kernel.RBF:
+	case q.Kernel.Euclidean():
 		return routeDifferences
 	}
 	return routeGram
@@ -161,7 +161,7 @@ func (p Preparation) prepare(f machine.Format, x *mat.Dense) *mat.Dense {
 }
 
 func (q Question) kernelRoutes() []audit.Route[*Answer] {
-	if q.Kernel.Name != kernel.RBF {
+	if !q.Kernel.Euclidean() {
 		return []audit.Route[*Answer]{q.route(routeGram, eigenSolver(" of the kernel matrix"), q.byKernel(true))}
 	}
 	return []audit.Route[*Answer]{

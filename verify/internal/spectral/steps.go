@@ -63,10 +63,12 @@ func (q Question) traceSteps(ctx context.Context, job *Job, work *parallel.Group
 	}
 	trace := func(l *link, data input.Matrix) {
 		l.needed = true
-		other := q
-		other.Data = data
 		work.Go(func() error {
 			if !machine.Finite(data.Dense) {
+				return nil
+			}
+			other, err := q.on(data)
+			if err != nil {
 				return nil
 			}
 			o := linalg.Options{Digits: audit.DefaultDigits, Guess: q.firstGuess(ctx, job)}
