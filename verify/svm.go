@@ -150,6 +150,7 @@ func SVM(ctx context.Context, x mat.Matrix, labels []string, o SVMOptions) (*SVM
 	a := svmAudit{problem, *info}
 	b := binding[*classifier.Model, *classifier.Measurement, SVMResult, *SVMFindings]{
 		name: "svm", data: data, problem: problem.Audit(), accept: a.accept, describe: a.describe,
+		certify: classifier.Certify,
 	}
 	return b.run(ctx, o.Options, o.Result)
 }

@@ -23,6 +23,8 @@ func ratio(x, y *big.Int) *big.Rat     { return new(big.Rat).SetFrac(x, y) }
 func product(x, y *big.Int) *big.Int   { return new(big.Int).Mul(x, y) }
 func power(x *big.Int, n int) *big.Int { return new(big.Int).Exp(x, big.NewInt(int64(n)), nil) }
 
+func isZero(x *big.Int) bool { return x.Sign() == 0 }
+
 func larger(x, y *big.Rat) *big.Rat {
 	if leq(x, y) {
 		return y

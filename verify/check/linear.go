@@ -3,7 +3,10 @@ package check
 // solve and lstsq. Each is a square linear system M·x = b. The witness is an
 // approximate solution z for each b, as a row, and an approximate inverse X.
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+)
 
 // maxDegree bounds the powers that a few bytes of a certificate can ask for.
 const maxDegree = 1000
@@ -62,9 +65,7 @@ func (c *checker) leastSquares() {
 		require(ridge.Sign() > 0, "the ridge is not positive")
 	}
 	if c.has("witness row-inverse") {
-		for _, w := range weights.rows[0] {
-			require(w.Sign() > 0 && ridge.Sign() == 0, "row-inverse does not go with a ridge, or with a weight of 0")
-		}
+		require(ridge.Sign() == 0 && !slices.ContainsFunc(weights.rows[0], isZero), "there is a ridge, or a weight is 0")
 		u, distances := c.system(c.matrix("witness row-inverse", rows, rows), c.dots("the Gram matrix", a, a), y)
 		norm := a.norm()
 		stretched := list(len(distances), func(i int) *big.Rat { return mul(norm, distances[i]) })

@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
+	"slices"
 )
 
 func (c *checker) svm() {
@@ -79,10 +80,12 @@ func (c *checker) bounds(y []*big.Rat) []*big.Rat {
 	for i, label := range y {
 		require(abs(label).Cmp(one) == 0, "label %d is not ±1", i+1)
 	}
+	weights := c.weights(len(y))
 	if c.setting("cost") == "inf" {
+		require(!slices.ContainsFunc(weights.rows[0], isZero), "a weight is 0, and there is no bound")
 		return make([]*big.Rat, len(y))
 	}
-	cost, weights := number(c.setting("cost")), c.weights(len(y))
+	cost := number(c.setting("cost"))
 	rounds := c.setting("products", "", "binary64") != ""
 	times := func(x, weight *big.Rat) *big.Rat {
 		if rounds && weight.Cmp(one) != 0 {

@@ -1,7 +1,7 @@
 package certify
 
 import (
-	"bytes"
+	"context"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -12,26 +12,9 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/check"
+	"github.com/truedigits/truedigits/verify/internal/certify/certifytest"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 )
-
-// checked returns a certificate as the checker read it, which must hold.
-func checked(t *testing.T, f *File, err error) *check.Certificate {
-	t.Helper()
-	var text bytes.Buffer
-	if err != nil || f.Write(t.Context(), &text, "a note\nend") != nil {
-		t.Fatal(err)
-	}
-	c, err := check.Read(&text)
-	if err == nil {
-		err = c.Check(nil)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c
-}
 
 // lowRank returns a 12×12 matrix of rank 6 whose null vectors are long on both sides.
 func lowRank(symmetric bool) *mat.Dense {
@@ -69,14 +52,15 @@ func TestLongNullVectorsAreFoundOrOwnedUpTo(t *testing.T) {
 			d.Spectrum, d.Basis = s.Spectrum, s.Right(t.Context(), 12)
 		}
 
+		certify := func(ctx context.Context) (*File, error) { return Spectrum(ctx, d) }
 		maxWork = 1e10
-		f, err := Spectrum(t.Context(), d)
-		if c := checked(t, f, err); c.Uncertified != nil || c.Claims["rank"][0][0] != "6" {
+		c := certifytest.Holds(t, certify)
+		if c.Uncertified != nil || c.Claims["rank"][0][0] != "6" {
 			t.Errorf("%s: the rank is %v, and %q is left out", problem, c.Claims["rank"], c.Uncertified)
 		}
 		maxWork = 0
-		f, err = Spectrum(t.Context(), d)
-		if c := checked(t, f, err); len(c.Uncertified) != 2 || c.Claims["rank"] != nil || c.Claims["values"][11][1] == "0" {
+		c = certifytest.Holds(t, certify)
+		if len(c.Uncertified) != 2 || c.Claims["rank"] != nil || c.Claims["values"][11][1] == "0" {
 			t.Errorf("%s with no work allowed: the rank is %v, and %q is left out", problem, c.Claims["rank"], c.Uncertified)
 		}
 	}
@@ -94,13 +78,14 @@ func TestAnExactZeroInALongSolutionIsFoundOrOwnedUpTo(t *testing.T) {
 	x := inverse.Solve(t.Context(), b.Numerators, p.Bits)
 	p.X.Truths = []precision.Ball{x.At(0, 0), x.At(1, 0), x.At(2, 0), {}}
 
-	f, err := Solve(t.Context(), p)
-	if c := checked(t, f, err); c.Uncertified != nil || c.Claims["x"][3][1] != "0" {
+	certify := func(ctx context.Context) (*File, error) { return Solve(ctx, p) }
+	c := certifytest.Holds(t, certify)
+	if c.Uncertified != nil || c.Claims["x"][3][1] != "0" {
 		t.Errorf("the zero is %v, and %q is left out", c.Claims["x"][3], c.Uncertified)
 	}
 	maxWork = 0
-	f, err = Solve(t.Context(), p)
-	if c := checked(t, f, err); len(c.Uncertified) != 1 || c.Claims["x"][3][1] == "0" {
+	c = certifytest.Holds(t, certify)
+	if len(c.Uncertified) != 1 || c.Claims["x"][3][1] == "0" {
 		t.Errorf("with no work allowed the zero is %v, and %q is left out", c.Claims["x"][3], c.Uncertified)
 	}
 }

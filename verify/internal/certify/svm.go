@@ -103,6 +103,13 @@ func (o Optimum) pose(f *File) error {
 		f.set("coef0", o.Kernel.Coef0)
 		f.set("degree", o.Kernel.Degree)
 	}
+	if o.PointWeights != nil {
+		weights, err := exact.FromRats(len(o.Y), 1, o.PointWeights)
+		if err != nil {
+			return err
+		}
+		f.input("weights", weights)
+	}
 	if o.C == nil {
 		f.set("cost", "inf")
 		return nil
@@ -116,14 +123,7 @@ func (o Optimum) pose(f *File) error {
 	if o.Rounded && (o.PointWeights != nil || o.ClassWeights != [2]*big.Rat{}) {
 		f.set("products", "binary64")
 	}
-	if o.PointWeights == nil {
-		return nil
-	}
-	weights, err := exact.FromRats(len(o.Y), 1, o.PointWeights)
-	if err == nil {
-		f.input("weights", weights)
-	}
-	return err
+	return nil
 }
 
 func (o Optimum) partition() *partition {

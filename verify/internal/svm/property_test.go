@@ -1,6 +1,7 @@
 package svm
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -14,6 +15,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/certify"
+	"github.com/truedigits/truedigits/verify/internal/certify/certifytest"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 )
@@ -165,6 +168,13 @@ func outcomeOf(r *Reference) string {
 	return fmt.Sprintf("[α %s, bias %s, ties %v]", r.AlphaUnique, r.BiasUnique, r.Ties > 0)
 }
 
+// secondOpinion has the checker of certificates prove the optimum again, where it can.
+func secondOpinion(t *testing.T, r *Reference, digits int) {
+	if r.Problem.Kernel.Rational() {
+		certifytest.Holds(t, func(ctx context.Context) (*certify.File, error) { return certify.SVM(ctx, r.Claims(digits)) })
+	}
+}
+
 func TestPropertyReferenceMatchesEveryPartition(t *testing.T) {
 	forSeeds(t, 150, func(t *testing.T, rng *rand.Rand) string {
 		name, most := oneOf(rng, kernel.Linear, kernel.Linear, kernel.Linear, kernel.Poly, kernel.Poly, kernel.RBF, kernel.ArcCos), 6
@@ -184,6 +194,7 @@ func TestPropertyReferenceMatchesEveryPartition(t *testing.T) {
 		if s.checkAgainst(t, r, vertices, digits); r.Exact && s.Kernel.Rational() {
 			s.checkKKT(t, r, k)
 		}
+		secondOpinion(t, r, digits)
 		return outcomeOf(r)
 	})
 }
@@ -206,6 +217,7 @@ func TestPropertyLargerProblemsAreProved(t *testing.T) {
 				s.checkAgainst(t, inBalls, []vertex{v}, -1000)
 			}
 		}
+		secondOpinion(t, r, 30)
 		return outcomeOf(r)
 	})
 }
