@@ -172,7 +172,7 @@ func (s section) rebuildTiles(w *workspace, top int, corners []corner) {
 			for first := 0; first < wanted; first += tile.Cols {
 				r.load(w.reduced[((t*rows+i)*cols+first)*s.count:])
 				for j := range min(tile.Cols, wanted-first) {
-					s.z.at(top+c.row+i, s.firstCol+c.col+first+j).addShifted(r.integer(j), s.shift-r.skipped*limbBits, 0)
+					r.addTo(s.z.at(top+c.row+i, s.firstCol+c.col+first+j), j, s.shift)
 				}
 			}
 		}

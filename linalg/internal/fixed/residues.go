@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/big"
+	"math/bits"
 
 	"github.com/truedigits/truedigits/linalg/internal/tile"
 )
@@ -162,7 +163,6 @@ type rebuilder struct {
 	sums    []float64
 	// limbs has, for each slicesPerWord slices, their bits in each of the integers.
 	limbs [][tile.Cols]uint64
-	value integer
 }
 
 // limbBits is the size of a limb.
@@ -175,8 +175,7 @@ func newRebuilder(b *basis, skipped int) *rebuilder {
 		basis:   b,
 		skipped: skipped,
 		sums:    make([]float64, panels(b.slices+1, tile.Rows)*tile.Rows*tile.Cols),
-		limbs:   make([][tile.Cols]uint64, limbs+2),
-		value:   make(integer, wordsFor(limbs*limbBits)),
+		limbs:   make([][tile.Cols]uint64, limbs+1),
 	}
 }
 
@@ -194,7 +193,7 @@ func (r *rebuilder) load(weighted []float64) {
 	for e, sum := range r.sums[:cols] {
 		q[e] = int64(math.RoundToEven(sum))
 	}
-	last := len(r.limbs) - 2
+	last := len(r.limbs) - 1
 	for t := range last {
 		s := (r.skipped + t) * slicesPerWord
 		m := (*[slicesPerWord]int64)(r.product[s:])
@@ -210,22 +209,30 @@ func (r *rebuilder) load(weighted []float64) {
 	}
 	for e, sign := range carries { // 0 or −1
 		r.limbs[last][e] = uint64(sign) >> 1
-		r.limbs[last+1][e] = uint64(sign) >> 1
 	}
 }
 
 var unreduced tile.Moduli
 
-// integer returns the integer of one column without its skipped limbs, until the next call.
-func (r *rebuilder) integer(column int) integer {
-	t, b := 0, uint(0) // word k begins at bit b of limb t
-	for k := range r.value {
-		r.value[k] = big.Word(r.limbs[t][column]>>(b&63) | r.limbs[t+1][column]<<((limbBits-b)&63))
+// addTo adds the integer of one column, over 2^shift and rounded to nearest, to z.
+// The shift must leave out the skipped limbs.
+func (r *rebuilder) addTo(z integer, column, shift int) {
+	shift -= r.skipped * limbBits
+	last := len(r.limbs) - 1 // it only repeats the sign
+	var carry uint
+	if shift > 0 {
+		carry = uint(r.limbs[min((shift-1)/limbBits, last)][column] >> ((shift - 1) % limbBits) & 1)
+	}
+	t, b := shift/limbBits, uint(shift%limbBits) // the next word begins at bit b of limb t
+	for k := range z {
+		low, high := r.limbs[min(t, last)][column], r.limbs[min(t+1, last)][column]
+		var sum uint
+		sum, carry = bits.Add(uint(z[k]), uint(low>>(b&63)|high<<((limbBits-b)&63)), carry)
+		z[k] = big.Word(sum)
 		t++
 		b++
 		if b == limbBits {
 			t, b = t+1, 0
 		}
 	}
-	return r.value
 }

@@ -10,6 +10,7 @@ package refine
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 
 	"github.com/truedigits/truedigits/linalg/internal/dense"
@@ -79,13 +80,39 @@ func newNewtonStep(ctx context.Context, pass *Pass) *newtonStep {
 	}
 	tops := pass.R.RowTops()
 	kept := max(min(pass.stepBits, pass.R.Top()-pass.Unit), 0)
-	var down []int
 	for _, top := range tops {
-		down = append(down, -top)
 		step.floors = append(step.floors, max(top-kept, pass.Unit))
+	}
+	// A small product costs too little to give up its being the same on every kernel.
+	const smallSize = 64
+	if kept <= floatBits && len(tops) > smallSize {
+		step.s = couplingsInFloats(ctx, pass, tops)
+		return step
+	}
+	down := make([]int, len(tops))
+	for j, top := range tops {
+		down[j] = -top
 	}
 	step.s = approxDots(ctx, pass.R.ShiftRows(down, -kept-2), pass.V, -kept).ShiftRows(tops, pass.Unit)
 	return step
+}
+
+// floatBits is the accuracy of a float64 product with an orthogonal matrix.
+const floatBits = 50
+
+// couplingsInFloats returns S to floatBits of each row, given the sizes of R's rows.
+func couplingsInFloats(ctx context.Context, pass *Pass, tops []int) *fixed.Matrix {
+	n := len(tops)
+	r := dense.New(n, n)
+	parallel.Each(n, 8*n, func(j int) {
+		row := r.Row(j)
+		for i := range row {
+			row[i] = pass.R.Float(j, i, -tops[j])
+		}
+	})
+	s := dense.Mul(ctx, r, dense.FromSlice(n, n, pass.V.Floats(0)).T())
+	top := pass.R.Top() + bits.Len(uint(n)) + 1
+	return fixed.FromScaled(n, n, top, pass.Unit, func(j, i int) (float64, int) { return s.At(j, i), tops[j] })
 }
 
 // clusters partitions the indices into runs that no coupled pair straddles.

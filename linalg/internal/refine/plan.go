@@ -99,13 +99,18 @@ func (s *Solver) bitsFor(pass *Pass, b *certificate.Block) int {
 	return depth + s.bitsBelowGap(b.Size())
 }
 
-// stepBitsFor estimates how many bits of a block's residuals lie above what the goal
-// allows. A block that is still to come apart can use them all.
+// stepBitsFor estimates how many bits of a block's residuals the next step can use.
+// That is all of them if the block is still to come apart. Otherwise it is as many as
+// its bounds lack, but a float64 guess cannot gain more than its own accuracy.
 func (s *Solver) stepBitsFor(pass *Pass, b *certificate.Block) int {
-	if b.Size() > 1 || b.HoldsZero() || s.separating {
+	switch {
+	case b.Size() > 1 || b.HoldsZero() || s.separating:
 		return pass.Bits
+	case pass.guessed:
+		return floatBits
 	}
-	return max(b.Residual.Exp()-pass.Scale+s.bitsFor(pass, b), guessBits)
+	lacking := b.Residual.Exp() - pass.Scale + s.bitsFor(pass, b) - s.sizeBits - noiseMarginBits
+	return max(lacking, floatBits)
 }
 
 // bitsBelowGap is how far the unit must lie below the gap of a block of some size:

@@ -57,8 +57,7 @@ func NewSolver(prover *certificate.Prover, o Options) *Solver {
 // Pass is a certificate, with the history that the heuristics need.
 type Pass struct {
 	*certificate.Certificate
-	// madeAt is the precision of the step that made the candidates.
-	madeAt int
+	origin
 	// stepBits is how many bits of each residual the next step should use.
 	stepBits int
 	// Accepted says that the caller's Accept ended the work.
@@ -73,7 +72,7 @@ func (s *Solver) Solve(ctx context.Context) (*Pass, error) {
 		return nil, err
 	}
 	first := min(firstBits, s.cap.bits)
-	pass, err := s.iterate(ctx, candidates{v, first}, first)
+	pass, err := s.iterate(ctx, candidates{v, origin{madeAt: first, guessed: true}}, first)
 	if err != nil {
 		return nil, err
 	}
@@ -86,10 +85,16 @@ func (s *Solver) Solve(ctx context.Context) (*Pass, error) {
 	return pass, ctx.Err()
 }
 
-// candidates are vectors, as rows, and the precision of the step that made them.
+// origin says how some candidates were made.
+type origin struct {
+	madeAt  int  // the precision of the step
+	guessed bool // in float64
+}
+
+// candidates are vectors, as rows.
 type candidates struct {
-	v      *fixed.Matrix
-	madeAt int
+	v *fixed.Matrix
+	origin
 }
 
 // iterate is the main loop. Each pass has the prover examine the candidates, plans
@@ -139,7 +144,7 @@ func (s *Solver) iterate(ctx context.Context, next candidates, bits int) (*Pass,
 		}
 		if !fellBack {
 			pass.stepBits = plan.stepBits
-			next = candidates{s.Step(ctx, pass), bits}
+			next = candidates{s.Step(ctx, pass), origin{madeAt: bits}}
 			bits = plan.nextBits
 			continue
 		}
@@ -148,7 +153,7 @@ func (s *Solver) iterate(ctx context.Context, next candidates, bits int) (*Pass,
 		if err != nil {
 			return nil, err
 		}
-		next = candidates{s.Fallback(ctx, a.Mid, bits), bits}
+		next = candidates{s.Fallback(ctx, a.Mid, bits), origin{madeAt: bits}}
 	}
 }
 
@@ -170,7 +175,7 @@ func (s *Solver) examine(ctx context.Context, c candidates, bits int) (*Pass, er
 	if err != nil {
 		return nil, err
 	}
-	pass := &Pass{Certificate: judged, madeAt: c.madeAt}
+	pass := &Pass{Certificate: judged, origin: c.origin}
 	if s.separating {
 		s.prover.ProveEqual(ctx, judged, rank.MaxWork)
 	} else if s.options.Accept != nil {
@@ -196,7 +201,7 @@ func (s *Solver) separate(ctx context.Context, finished *Pass) *Pass {
 			s.cap.raise(blindBudget, exact.Top()-exact.Bottom())
 		}
 	}
-	pass, err := s.iterate(ctx, candidates{finished.V, finished.madeAt}, finished.Bits)
+	pass, err := s.iterate(ctx, candidates{finished.V, finished.origin}, finished.Bits)
 	if err != nil || s.resolvedValues(pass) < s.resolvedValues(finished) {
 		return finished
 	}

@@ -44,12 +44,12 @@ func (s *Solver) steepGuess(ctx context.Context, pass *Pass) (candidates, error)
 		}
 		depth := pass.Scale - e.pivots[found-1].MantExp(nil)
 		brokeDown := found < wanted && !e.schur.IsZero() && e.schur.Top() > e.floor+growthBits
-		if brokeDown || found == wanted && depth+guessBits <= bits {
+		complete := brokeDown || found == wanted && depth+guessBits <= bits
+		if complete {
 			bits = min(max(depth+belowPivot, pass.Bits), s.cap.bits)
-			return candidates{e.eigenvectors(ctx, bits), bits}, nil
 		}
-		if bits == s.cap.bits {
-			return candidates{e.eigenvectors(ctx, bits), bits}, nil
+		if complete || bits == s.cap.bits {
+			return candidates{e.eigenvectors(ctx, bits), origin{madeAt: bits, guessed: true}}, nil
 		}
 		// The pivots that are left may fall as the others did, or faster, or lie beyond a chasm.
 		needed := depth*wanted/found + belowPivot
