@@ -98,7 +98,7 @@ func newNewtonStep(ctx context.Context, pass *Pass) *newtonStep {
 }
 
 // floatBits is the accuracy of a float64 product with an orthogonal matrix.
-const floatBits = 50
+const floatBits = 51
 
 // couplingsInFloats returns S to floatBits of each row, given the sizes of R's rows.
 func couplingsInFloats(ctx context.Context, pass *Pass, tops []int) *fixed.Matrix {
