@@ -39,6 +39,7 @@ func Audits() []AuditInfo {
 		flowInfo,
 		svmInfo,
 		productInfo,
+		solveInfo,
 		gpInfo,
 		kernelFlowInfo,
 	}

@@ -22,6 +22,7 @@ func commands() []command {
 		flowCommand(),
 		svmCommand(),
 		productCommand(),
+		solveCommand(),
 		gpCommand(),
 		kernelFlowCommand(),
 		studyCommand(),
