@@ -27,6 +27,7 @@ var audits = map[string]audit{
 	"lstsq":       auditOf(lstsq.Check, lstsq.Describe),
 	"svm":         auditOf(svm.Check, svm.Describe),
 	"product":     auditOf(comparison.Check, comparison.Describe),
+	"solve":       auditOf(comparison.Check, comparison.Describe),
 	"batch":       auditOf(batch.Check, batch.Describe),
 	"study":       auditOf(studies.Check, studies.Describe),
 	"gp":          auditOf(comparison.Check, comparison.Describe),

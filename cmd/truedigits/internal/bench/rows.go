@@ -41,6 +41,7 @@ var rowSets = []func(sizing) []row{
 	referenceRows,
 	cliffRows,
 	certificateRows,
+	solveRows,
 }
 
 func allRows(size sizing) (rows []row) {

@@ -160,6 +160,7 @@ func parseReport(report []byte, rank int) (m measurement, err error) {
 			Certified        bool
 			Rank, Unresolved int
 			Values           []struct{ Mid, Rad string }
+			Arrays           []struct{ Entries []struct{ Mid, Rad string } }
 		}
 	}
 	if err := json.Unmarshal(report, &parsed); err != nil {
@@ -175,6 +176,10 @@ func parseReport(report []byte, rank int) (m measurement, err error) {
 	m.unresolved = reference.Unresolved
 	if n := len(reference.Values); n > 0 {
 		m.value, err = precision.ParseBall(reference.Values[n-1].Mid, reference.Values[n-1].Rad)
+	}
+	if len(reference.Arrays) > 0 {
+		first := reference.Arrays[0].Entries[0]
+		m.value, err = precision.ParseBall(first.Mid, first.Rad)
 	}
 	return m, err
 }

@@ -1,5 +1,6 @@
 // arb product N BITS: arb_mat_mul of two N×N matrices whose entries fill BITS bits.
 // arb eigen FILE.npy BITS: the certified eigenvalues and right vectors of AᵀA.
+// arb solve A.npy B.npy BITS, arb inverse A.npy BITS: arb_mat_solve and arb_mat_inv.
 //
 // Each run is one process, so nothing is freed.
 
@@ -31,15 +32,32 @@ void time_product(slong n, slong bits) {
   watch.print(midpoint(arb_mat_entry(product, n - 1, 0), bits));
 }
 
+void init_input(arb_mat_t a, const Input& input) {
+  arb_mat_init(a, input.rows, input.cols);
+  for (int i = 0; i < input.rows; i++) {
+    for (int j = 0; j < input.cols; j++) arb_set_d(arb_mat_entry(a, i, j), input.at(i, j));
+  }
+}
+
+// Inverts the matrix if there are no right-hand sides.
+void time_solve(const Input& matrix, const Input* right_sides, slong bits) {
+  arb_mat_t a, b, x;
+  init_input(a, matrix);
+  if (right_sides) init_input(b, *right_sides);
+  arb_mat_init(x, matrix.rows, right_sides ? right_sides->cols : matrix.rows);
+  Stopwatch watch;
+  const bool proved = right_sides ? arb_mat_solve(x, a, b, bits) : arb_mat_inv(x, a, bits);
+  watch.stop();
+  if (!proved) fail("Arb could not prove the matrix invertible");
+  watch.print(midpoint(arb_mat_entry(x, 0, 0), bits));
+}
+
 void time_eigen(const Input& input, slong bits) {
   const slong n = input.cols;
   arb_mat_t a, transposed, real_gram;
-  arb_mat_init(a, input.rows, n);
+  init_input(a, input);
   arb_mat_init(transposed, n, input.rows);
   arb_mat_init(real_gram, n, n);
-  for (int i = 0; i < input.rows; i++) {
-    for (int j = 0; j < n; j++) arb_set_d(arb_mat_entry(a, i, j), input.at(i, j));
-  }
   acb_mat_t gram, guessed_vectors, vectors;
   acb_mat_init(gram, n, n);
   acb_mat_init(guessed_vectors, n, n);
@@ -66,12 +84,17 @@ void time_eigen(const Input& input, slong bits) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::string work = argc == 4 ? argv[1] : "";
-  if (work == "product") {
+  const std::string work = argc >= 4 ? argv[1] : "";
+  if (work == "solve" && argc == 5) {
+    const Input right_sides = read_npy(argv[3]);
+    time_solve(read_npy(argv[2]), &right_sides, std::stol(argv[4]));
+  } else if (work == "inverse") {
+    time_solve(read_npy(argv[2]), nullptr, std::stol(argv[3]));
+  } else if (work == "product") {
     time_product(std::stol(argv[2]), std::stol(argv[3]));
   } else if (work == "eigen") {
     time_eigen(read_npy(argv[2]), std::stol(argv[3]));
   } else {
-    fail("usage: arb product N BITS, or arb eigen FILE.npy BITS");
+    fail("usage: arb product N BITS, arb eigen|inverse FILE.npy BITS, or arb solve A.npy B.npy BITS");
   }
 }

@@ -1,0 +1,25 @@
+package verify
+
+import (
+	"context"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+func BenchmarkSolve(b *testing.B) {
+	const n = 500
+	random := rand.New(rand.NewPCG(1, 1))
+	a := mat.NewDense(n, n+1, nil)
+	a.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, a)
+	for name, rightSides := range map[string]mat.Matrix{"one": a.Slice(0, n, n, n+1), "inverse": nil} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Solve(context.Background(), a.Slice(0, n, 0, n), rightSides, SolveOptions{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
