@@ -29,17 +29,17 @@ const defectShare = 0x1p-72
 
 // Residual returns m·x − y·S, where S has the values on its diagonal and the first
 // columns of x and y count.
-func (m Matrix) Residual(ctx context.Context, x, y mat.Matrix, values []float64) Defect {
+func (m Matrix) Residual(ctx context.Context, x, y mat.Matrix, values []precision.Ball) Defect {
 	return m.residual(ctx, x, y, values, m.a.T())
 }
 
 // GramResidual returns mᵀ·m·x − x·S².
-func (m Matrix) GramResidual(ctx context.Context, x mat.Matrix, values []float64) Defect {
+func (m Matrix) GramResidual(ctx context.Context, x mat.Matrix, values []precision.Ball) Defect {
 	return m.residual(ctx, x, x, values, m.a.T(), m.a)
 }
 
 // residual returns, as rows, xᵀ times the factors less yᵀ times that power of the values.
-func (m Matrix) residual(ctx context.Context, x, y mat.Matrix, values []float64, factors ...twofold.Operator) Defect {
+func (m Matrix) residual(ctx context.Context, x, y mat.Matrix, values []precision.Ball, factors ...twofold.Operator) Defect {
 	columns := func(x mat.Matrix) dense.Matrix { return dense.Of(x).ColRange(0, len(values)).T().ByRows() }
 	images, partners := twofold.Matrix{High: columns(x)}, columns(y)
 	d := Defect{rows: dense.New(partners.Rows, partners.Cols), exp: len(factors) * m.exp}
@@ -51,11 +51,10 @@ func (m Matrix) residual(ctx context.Context, x, y mat.Matrix, values []float64,
 	}
 	errs := make([]float64, len(values))
 	parallel.Each(len(values), 4*partners.Cols, func(j int) {
-		value := twofold.Number{High: math.Ldexp(values[j], -m.exp)}
-		if len(factors) == 2 {
-			value = twofold.Square(value.High)
-		}
-		errs[j] = images.Row(j).LessMultiple(d.rows.Row(j), value, twofold.Vector{High: partners.Row(j)})
+		exact := values[j].Scale(-m.exp).PowInt(int64(len(factors)), 2*wordBits)
+		value, apart := twofold.Nearest(exact)
+		partner := partners.Row(j)
+		errs[j] = images.Row(j).LessMultiple(d.rows.Row(j), value, twofold.Vector{High: partner}) + apart*dense.Norm(partner)
 	})
 	d.err = dense.Up(d.err + dense.Norm(errs))
 	return d
@@ -76,29 +75,27 @@ func Orthogonality(ctx context.Context, q mat.Matrix) Defect {
 
 // Bounds encloses the 2-norm of d by its longest column and its Frobenius norm, and
 // returns the index of that column. A defect that overflows has no upper bound.
-func (d Defect) Bounds() (low, high precision.Bound, longest int) {
+func (d Defect) Bounds() (norm Range, longest int) {
 	norms := d.rows.RowNorms()
 	longest = slices.Index(norms, slices.Max(norms))
-	low, high = d.scaled(residual.Interval{Low: dense.NormBelow(d.rows.Row(longest)), High: dense.Norm(norms)})
-	return low, high, longest
+	return d.scaled(residual.Interval{Low: dense.NormBelow(d.rows.Row(longest)), High: dense.Norm(norms)}, 0), longest
 }
 
 // Norm encloses the 2-norm of d to 1%, or to 2⁻⁷² of the size of its terms.
-func (d Defect) Norm(ctx context.Context) (low, high precision.Bound) {
+func (d Defect) Norm(ctx context.Context) Range {
 	a, exp := twofold.Dense(twofold.Matrix{High: d.rows.T()}, 0)
 	if math.IsInf(a.Size(), 1) {
-		low, high, _ = d.Bounds()
-		return low, high
+		return Range{High: precision.Infinite()}
 	}
 	gram, err := a.Gram(ctx)
 	x := krylov.Dominant(ctx, func(x dense.Matrix) dense.Matrix { return dense.Mul(ctx, x, gram) }, gram.Rows)
 	form := func() residual.Formed { return residual.Formed{Matrix: gram.Clone(), Error: err} }
-	norm := roots(residual.Norm(ctx, form, x, true))
-	return d.scaled(residual.Interval{Low: math.Ldexp(norm.Low, exp), High: math.Ldexp(norm.High, exp)})
+	return d.scaled(roots(residual.Norm(ctx, form, x, true)), exp)
 }
 
-// scaled turns a norm of d.rows into one of the defect.
-func (d Defect) scaled(norm residual.Interval) (low, high precision.Bound) {
-	low, high = precision.BoundOf(dense.Down(norm.Low-d.err)), precision.BoundOf(dense.Up(norm.High+d.err))
-	return low.Scale(d.exp), high.Scale(d.exp)
+// scaled turns a norm of d.rows over 2^exp into one of the defect.
+func (d Defect) scaled(norm residual.Interval, exp int) Range {
+	err := precision.BoundOf(d.err)
+	low := precision.BoundOf(norm.Low).Scale(exp).SubDown(err)
+	return Range{low.Scale(d.exp), precision.BoundOf(norm.High).Scale(exp).Add(err).Scale(d.exp)}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/internal/twofold"
 	"github.com/truedigits/truedigits/linalg/parallel"
+	"github.com/truedigits/truedigits/precision"
 )
 
 // Matrix is one true matrix. It shares the storage that it was made from, which
@@ -81,6 +82,19 @@ func (m Matrix) Centered() Matrix {
 func (m Matrix) T() Matrix {
 	m.a = m.a.T()
 	return m
+}
+
+// SquaredSum encloses the sum of the squares of the entries.
+func (m Matrix) SquaredSum(ctx context.Context) precision.Ball {
+	return m.a.Squares(ctx).Scale(2 * m.exp)
+}
+
+// ApproxTimes returns m·x/divisor in plain float64.
+func (m Matrix) ApproxTimes(ctx context.Context, x mat.Matrix, divisor precision.Ball) *mat.Dense {
+	rows := twofold.Matrix{High: dense.Of(x).T().ByRows()}
+	z := m.a.T().Times(ctx, rows, 1).High.T().Gonum()
+	z.Scale(1/divisor.Scale(-m.exp).Float64(), z)
+	return z
 }
 
 // check refuses a matrix that nothing can be proved of.

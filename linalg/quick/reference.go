@@ -18,16 +18,16 @@ const wordBits = 106
 
 // Reference is what was proved of a spectrum. It is safe for concurrent use.
 type Reference struct {
-	// Spectrum has all values, or only those at the result's end and perhaps a few more.
-	// A value is Resolved if it is proved zero, or is known to 1% and told apart from all
-	// that differ from it by more than 10⁻²¹ of its size. Only lone values and zeros are Equal.
+	// Spectrum encloses every value. Where only one end of it was proved, the other values
+	// are one wide group. A value is Resolved if it is proved zero, or is known to 1% and
+	// told apart from all that differ from it by more than 10⁻²¹ of its size. Only lone
+	// values and zeros are Equal.
 	linalg.Spectrum
-	// Places has the index of each value in the whole spectrum, and Matches has for each
-	// value of the result the index in Values of the one that it stands for.
-	Places, Matches []int
-	// Placed says that the values are those of their Places. Without it they are distinct
-	// true values from anywhere in the spectrum, Places is nil, and no angle is known.
+	// Placed says that the values which the result stands for were found. Without it all
+	// values are one wide group and no angle is known, and Near then has, for each value of
+	// the result, an enclosure of some true value; no true value is counted twice.
 	Placed bool
+	Near   []precision.Ball
 	// Sharp says that every error of the result is enclosed to 1%, or to 10⁻²⁴, and that
 	// no cluster is in doubt.
 	Sharp bool
@@ -35,8 +35,13 @@ type Reference struct {
 	p           *proof
 	candidates  *newton.Candidates
 	certificate *residual.Certificate
-	blockOf     []int // the block of each value
-	zeros       int   // at least so many values are zero
+	// Each candidate has a block and, if they are Placed, its index in the whole spectrum.
+	blockOf, places []int
+	// matches lists the candidates that the result's values stand for.
+	matches []int
+	zeros   int // at least so many values are zero
+	// measured has the sines of the result's own vectors, for each side.
+	measured [2]map[pairing]residual.Interval
 
 	norm struct {
 		once sync.Once
@@ -90,53 +95,64 @@ func (r *Reference) conclude(ctx context.Context) bool {
 	if r.Rank > r.p.Order()-known {
 		return false
 	}
+	if r.zeros != known {
+		clear(r.measured[residual.Long]) // zeros have other long vectors
+	}
 	if !r.Sharp && r.Placed {
 		r.review(ctx, true)
 	}
+	if !r.Placed {
+		for _, k := range r.blockOf {
+			r.Near = append(r.Near, r.valueOf(r.certificate.Blocks[k]))
+		}
+		r.addGroup(r.p.Order(), r.others(residual.Unlimited()), false, false)
+		return true
+	}
+	missing, rest := r.p.Order()-len(r.blockOf), r.candidates.Rest
 	for _, b := range r.certificate.Blocks {
-		r.Groups = append(r.Groups, linalg.Group{From: b.From, To: b.To})
-		value, zero := b.Ball().Scale(r.p.matrix.exp), r.isZero(b)
-		if zero {
-			value = precision.Ball{}
+		if missing > 0 && b.From == rest.Above {
+			r.addGroup(missing, r.others(rest), false, false)
 		}
-		resolved := zero || r.Placed && b.Radius <= widthFor(b, repeatedWidth)*b.MinAbs()
-		for j := b.From; j < b.To; j++ {
-			r.Values = append(r.Values, value)
-			r.Resolved = append(r.Resolved, resolved)
-			r.Equal = append(r.Equal, zero || r.Placed && b.Size() == 1)
-			if !resolved {
-				r.Unresolved++
-			}
-			if r.Placed {
-				r.Places = append(r.Places, r.place(j))
-			}
-		}
+		r.places = append(r.places, residual.Indices(len(r.Values), len(r.Values)+b.Size())...)
+		r.addGroup(b.Size(), r.valueOf(b), r.isResolved(b), r.isZero(b))
+	}
+	if len(r.Values) < r.p.Order() {
+		r.addGroup(missing, r.others(rest), false, false)
 	}
 	return true
 }
 
-// place returns the index of value j in the whole spectrum.
-func (r *Reference) place(j int) int {
-	if rest := r.candidates.Rest; rest != nil && j >= rest.Above {
-		return j + r.p.Order() - len(r.candidates.Values)
+func (r *Reference) addGroup(size int, value precision.Ball, resolved, equal bool) {
+	r.Groups = append(r.Groups, linalg.Group{From: len(r.Values), To: len(r.Values) + size})
+	for range size {
+		r.Values = append(r.Values, value)
+		r.Resolved = append(r.Resolved, resolved)
+		r.Equal = append(r.Equal, equal || size == 1)
 	}
-	return j
+	if !resolved {
+		r.Unresolved += size
+	}
 }
 
-// Others returns limits on the values that are missing from Values. They are
-// infinite where nothing is known, and high < low if none is missing.
-func (r *Reference) Others() (low, high float64) {
-	rest := r.candidates.Rest
-	switch {
-	case len(r.Values) == r.p.Order():
-		return math.Inf(1), math.Inf(-1)
-	case rest == nil:
-		rest = residual.Unlimited()
+func (r *Reference) valueOf(b residual.Block) precision.Ball {
+	if r.isZero(b) {
+		return precision.Ball{}
 	}
-	low, high = rest.Bounds(r.p.Singular)
-	// The next float64 covers a rounding on underflow.
-	low = math.Nextafter(math.Ldexp(low, r.p.matrix.exp), math.Inf(-1))
-	return low, math.Nextafter(math.Ldexp(high, r.p.matrix.exp), math.Inf(1))
+	return b.Ball().Scale(r.p.matrix.exp)
+}
+
+func (r *Reference) isResolved(b residual.Block) bool {
+	return r.isZero(b) || r.Placed && b.Radius <= widthFor(b, repeatedWidth)*b.MinAbs()
+}
+
+// others encloses the values that have no candidate.
+func (r *Reference) others(rest *residual.Rest) precision.Ball {
+	low, high := rest.Bounds(r.p.Singular)
+	if r.p.matrix.source.Semidefinite {
+		low = max(low, 0)
+	}
+	size := r.p.A.Size()
+	return ballOf(residual.Interval{Low: max(low, -size), High: min(high, size)}).Scale(r.p.matrix.exp)
 }
 
 // Norm encloses ‖A‖₂, to 1% or better if the values are Placed. Where it is not among
@@ -147,7 +163,8 @@ func (r *Reference) Norm(ctx context.Context) precision.Ball {
 }
 
 func (r *Reference) findNorm(ctx context.Context) precision.Ball {
-	first, last := r.Values[0].Abs(), r.Values[len(r.Values)-1].Abs()
+	blocks := r.certificate.Blocks
+	first, last := r.valueOf(blocks[0]).Abs(), r.valueOf(blocks[len(blocks)-1]).Abs()
 	largest := first.Union(last, 2*wordBits)
 	switch difference := first.Sub(last, wordBits).Sign(); {
 	case difference > 0:
@@ -161,7 +178,7 @@ func (r *Reference) findNorm(ctx context.Context) precision.Ball {
 	none := dense.New(0, r.p.Order())
 	switch top := r.p.end[0] > 0; {
 	case !r.Placed:
-	case len(r.Values) == r.p.Order() || len(r.p.end) == 2 || top && (r.p.Singular || r.p.matrix.source.Semidefinite):
+	case len(r.blockOf) == r.p.Order() || len(r.p.end) == 2 || top && (r.p.Singular || r.p.matrix.source.Semidefinite):
 		return largest
 	case !r.p.Singular && r.p.end[0]*r.outermost() > 0 && residual.Unlimited().Limit(ctx, form(), -r.p.end[0], norm.Low, none):
 		return largest // the other end of the spectrum is nearer to zero

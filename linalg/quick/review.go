@@ -52,10 +52,10 @@ func (r *Reference) review(ctx context.Context, final bool) (open []int) {
 	singles := make([]span, len(blocks))
 	for _, cluster := range clusters {
 		for k := cluster.first; k < cluster.end; k++ {
-			clusterOf[k], singles[k] = cluster, span{k, k + 1}
+			clusterOf[k], singles[k] = cluster, span{first: k, end: k + 1}
 		}
 	}
-	for i, j := range r.Matches {
+	for i, j := range r.matches {
 		k := r.blockOf[j]
 		if cluster := clusterOf[k]; slices.Contains(doubtful[cluster.first:cluster.end], true) {
 			lack(cluster)
@@ -68,25 +68,32 @@ func (r *Reference) review(ctx context.Context, final bool) (open []int) {
 	}
 
 	// Angles are dearer, so they wait for their values.
-	waiting := slices.Clone(lacking)
-	skip := func(s span) bool { return slices.Contains(waiting[s.first:s.end], true) }
-	chains := slices.DeleteFunc(clusters, func(s span) bool { return s.end-s.first == 1 })
+	waits := func(s span) bool { return slices.Contains(lacking[s.first:s.end], true) }
+	own, chained := make([]span, len(r.matches)), make([]span, len(r.matches))
+	for i, j := range r.matches {
+		if k := r.blockOf[j]; !waits(singles[k]) {
+			own[i] = singles[k]
+		}
+		if cluster := clusterOf[r.blockOf[j]]; !waits(cluster) {
+			chained[i] = cluster
+		}
+	}
 	for side, x := range r.p.Vectors {
 		if x.Rows == 0 {
 			continue
 		}
-		own := r.sinesTo(ctx, side, x, r.Matches, singles, skip)
-		chained := r.sinesTo(ctx, side, x, r.Matches, chains, skip)
-		for i, j := range r.Matches {
-			k := r.blockOf[j]
-			switch cluster := clusterOf[k]; {
-			case waiting[k]:
-			case !isMeasured(own[i], finest) && side == residual.Long && blocks[k].HoldsZero():
-				lack(span{0, len(blocks)}) // its subspace is known through all the others
-			case cluster != singles[k] && !skip(cluster) && !isMeasured(chained[i], finest):
-				lack(cluster)
-			case !isMeasured(own[i], finest):
-				lack(singles[k])
+		if r.measured[side] == nil {
+			r.measured[side] = map[pairing]residual.Interval{}
+		}
+		for _, spans := range [][]span{own, chained} {
+			for i, sine := range r.sines(ctx, side, x, spans, r.measured[side]) {
+				switch s := spans[i]; {
+				case s == span{} || isMeasured(sine, finest):
+				case side == residual.Long && blocks[s.end-1].HoldsZero():
+					lack(span{end: len(blocks)}) // its subspace is known through all the others
+				default:
+					lack(s)
+				}
 			}
 		}
 	}

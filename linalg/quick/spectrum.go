@@ -186,7 +186,7 @@ func (p *proof) newReference(ctx context.Context, c *newton.Candidates) *Referen
 	slices.SortStableFunc(order, func(i, j int) int {
 		return cmp.Compare(p.end.Key(c.Values[j].High), p.end.Key(c.Values[i].High))
 	})
-	r.Matches = order[:len(p.Values)]
-	slices.Sort(r.Matches)
+	r.matches = order[:len(p.Values)]
+	slices.Sort(r.matches)
 	return r
 }

@@ -66,7 +66,7 @@ func (o oracle) sine(t *testing.T, side Side, x []float64, from, to int) precisi
 func (o oracle) check(t *testing.T, r *Reference, result Result) {
 	t.Helper()
 	for j, value := range r.Values {
-		if truth := o.Values[r.Places[j]]; !value.Overlaps(truth) {
+		if truth := o.Values[j]; !value.Overlaps(truth) {
 			t.Fatalf("value %d is %v, not %v", j, truth, value)
 		}
 	}
@@ -78,7 +78,8 @@ func (o oracle) check(t *testing.T, r *Reference, result Result) {
 		got.MinAbs().Scale(-7).Less(got.Rad()) {
 		t.Fatalf("the norm is %v, not %v", norm, got)
 	}
-	for k, j := range r.Matches {
+	for k, match := range r.matches {
+		j := r.places[match]
 		err := r.Values[j].Sub(precision.FromFloat64(result.Values[k]), oracleBits).Div(r.Values[j], oracleBits)
 		if r.Sharp && !r.Values[j].IsZero() && !isSharp(err) {
 			t.Fatalf("the error of value %d is only known as %v", j, err)
@@ -87,7 +88,8 @@ func (o oracle) check(t *testing.T, r *Reference, result Result) {
 	var clusters []linalg.Group
 	spans, _ := r.clusters(r.p.clusterGap())
 	for _, s := range spans {
-		clusters = append(clusters, linalg.Group{From: r.Groups[s.first].From, To: r.Groups[s.end-1].To})
+		blocks := r.certificate.Blocks[s.first:s.end]
+		clusters = append(clusters, linalg.Group{From: r.places[blocks[0].From], To: r.places[blocks[len(blocks)-1].To-1] + 1})
 	}
 	for side, x := range map[Side]mat.Matrix{Left: result.Left, Right: result.Right} {
 		if x != nil {
@@ -99,11 +101,16 @@ func (o oracle) check(t *testing.T, r *Reference, result Result) {
 
 func (o oracle) checkSines(t *testing.T, r *Reference, side Side, x mat.Matrix, runs []linalg.Group) {
 	t.Helper()
-	for k, sine := range r.Sines(t.Context(), side, x, r.Matches, runs) {
-		for runs[0].To <= r.Matches[k] {
+	var subspaces []linalg.Group
+	for _, match := range r.matches {
+		for runs[0].To <= r.places[match] {
 			runs = runs[1:]
 		}
-		truth := o.sine(t, side, mat.Col(nil, k, x), r.Places[runs[0].From], r.Places[runs[0].To-1]+1)
+		subspaces = append(subspaces, runs[0])
+	}
+	for k, bounds := range r.Angles(t.Context(), side, x, subspaces).Sines[0] {
+		sine := precision.Interval(bounds.Low.Big(), bounds.High.Big(), oracleBits)
+		truth := o.sine(t, side, mat.Col(nil, k, x), subspaces[k].From, subspaces[k].To)
 		if !sine.Overlaps(truth) || r.Sharp && !isSharp(sine) {
 			t.Fatalf("side %d: sine %d is %v, not %v", side, k, truth, sine)
 		}

@@ -159,6 +159,9 @@ func skew(ctx context.Context, w dense.Matrix, mayBeShort bool) float64 {
 	return dense.Up(defect.Frobenius() + float64(w.Cols+2)*dense.Roundoff*trace)
 }
 
+// Leak is s for block k of a Placed certificate.
+func (c *Certificate) Leak(k int) float64 { return c.leak(c.Blocks[k : k+1]) }
+
 // leak is s for a run of blocks whose vectors are not skewed.
 func (c *Certificate) leak(run []Block) float64 {
 	last := run[len(run)-1]

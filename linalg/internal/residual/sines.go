@@ -15,13 +15,12 @@ type Interval struct{ Low, High float64 }
 
 // Sines encloses the sine of the angle between each row of x and the true subspace
 // of the blocks first ≤ k < end. A row must be zero, which has the sine 1, or of
-// ordinary size. The long subspace of a last block that may be zero is taken to be
-// the complement of all the other blocks'.
-func (c *Certificate) Sines(ctx context.Context, side int, x dense.Matrix, first, end int) []Interval {
-	run, vectors := c.Blocks[first:end], c.pairs.Sides[side].Vectors
-	measure, complement := distances, side == Long && c.reachesZero(run)
+// ordinary size. With complement, the subspace is all that is orthogonal to the
+// blocks before first; long vectors of values that may be zero have no other.
+func (c *Certificate) Sines(ctx context.Context, side int, x dense.Matrix, first, end int, complement bool) []Interval {
+	run, vectors, measure := c.Blocks[first:end], c.pairs.Sides[side].Vectors, distances
 	if complement {
-		measure, run = projections, c.Blocks[:first]
+		run, measure = c.Blocks[:first], projections
 	}
 	complete := len(c.pairs.Values) == c.pairs.Sides[Short].Vectors.High.Cols
 	parts, leak := make([]Interval, x.Rows), 0.0
@@ -29,7 +28,7 @@ func (c *Certificate) Sines(ctx context.Context, side int, x dense.Matrix, first
 	case !c.Placed || complement && !complete:
 		leak = math.Inf(1)
 	case len(run) == 0 || !complement && run[len(run)-1].To-run[0].From == x.Cols: // the whole space
-	case len(run) > 1 && c.skewed(ctx, run):
+	case side == Long && c.reachesZero(run), len(run) > 1 && c.skewed(ctx, run):
 		leak = math.Inf(1)
 	default:
 		leak = c.leak(run)

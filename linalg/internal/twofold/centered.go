@@ -8,6 +8,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/parallel"
+	"github.com/truedigits/truedigits/precision"
 )
 
 // centered is P·A or, after a transposition, A·P. The projector P takes the mean off a vector.
@@ -29,6 +30,19 @@ func (a centered) samples() float64 {
 		return float64(rows)
 	}
 	return float64(cols)
+}
+
+// Squares takes off the squares of the column sums, over the number of rows.
+func (a centered) Squares(ctx context.Context) precision.Ball {
+	if !a.onLeft {
+		return a.T().Squares(ctx)
+	}
+	ones := dense.New(1, int(a.samples()))
+	floats.AddConst(1, ones.Row(0))
+	sums := a.Operator.Times(ctx, Matrix{High: ones}, MostLevels).Row(0)
+	err := precision.BoundOf(dense.Up(a.Operator.Error(MostLevels) * math.Sqrt(a.samples())))
+	means := sums.squares().Sqrt(ballBits).Widen(err).Square(ballBits).Div(precision.FromFloat64(a.samples()), ballBits)
+	return a.Operator.Squares(ctx).Sub(means, ballBits)
 }
 
 func (a centered) Times(ctx context.Context, x Matrix, levels int) Matrix {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/parallel"
+	"github.com/truedigits/truedigits/precision"
 )
 
 // Operator is a true matrix A, known through products with proved errors.
@@ -15,6 +16,8 @@ type Operator interface {
 	T() Operator
 	// Size bounds ‖A‖_F, and the norms of all that Times forms from a unit vector.
 	Size() float64
+	// Squares encloses ‖A‖²_F.
+	Squares(ctx context.Context) precision.Ball
 	// Times returns x·A, for an x that is stored by rows. Each row errs by at most
 	// Error(levels) times the norm of that row of x, or times LeastNorm if that is more.
 	Times(ctx context.Context, x Matrix, levels int) Matrix
@@ -104,6 +107,18 @@ func (a full) T() Operator {
 
 func (a full) Size() float64 {
 	return dense.Up(a.frobenius + a.frobeniusRadius())
+}
+
+func (a full) Squares(context.Context) precision.Ball {
+	m := a.m
+	if m.High.Transposed() {
+		m = m.T()
+	}
+	var sum precision.Ball
+	for i := range m.High.Rows {
+		sum = sum.Add(m.Row(i).squares(), ballBits)
+	}
+	return sum.Widen(precision.BoundOf(dense.Up(2 * a.Size() * a.frobeniusRadius())))
 }
 
 func (a full) Times(ctx context.Context, x Matrix, levels int) Matrix {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/parallel"
+	"github.com/truedigits/truedigits/precision"
 )
 
 // Compressed is a sparse matrix by rows: row i has Values[k] in column Indices[k],
@@ -78,6 +79,10 @@ func (a sparse) T() Operator {
 }
 
 func (a sparse) Size() float64 { return a.frobenius }
+
+func (a sparse) Squares(context.Context) precision.Ball {
+	return Vector{High: a.byRows.Values}.squares()
+}
 
 func (a sparse) Times(ctx context.Context, x Matrix, levels int) Matrix {
 	if levels == 1 {

@@ -17,6 +17,9 @@ import (
 // most that times the sum of its terms' magnitudes.
 const Roundoff = 0x1p-102
 
+// ballBits is more than two words hold.
+const ballBits = 128
+
 // Number is High + Low.
 type Number struct{ High, Low float64 }
 
@@ -27,8 +30,17 @@ func twoSum(a, b float64) (sum, lost float64) {
 	return sum, (a - (sum - fromB)) + (b - fromB)
 }
 
-// Square returns x², exactly unless it underflows.
-func Square(x float64) Number {
+// Nearest returns a number, and a bound on its distance from every point of x.
+func Nearest(x precision.Ball) (n Number, apart float64) {
+	const bits = 64
+	n.High = x.Float64()
+	rest := x.Sub(precision.FromFloat64(n.High), bits)
+	n.Low = rest.Float64()
+	return n, rest.Sub(precision.FromFloat64(n.Low), bits).MaxAbs().Float64()
+}
+
+// square returns x², exactly unless it underflows.
+func square(x float64) Number {
 	high := float64(x * x)
 	return Number{high, math.FMA(x, x, -high)}
 }
@@ -45,20 +57,23 @@ func (x Number) Minus(y Number) float64 { return (x.High - y.High) + (x.Low - y.
 
 // Ball encloses x.
 func (x Number) Ball() precision.Ball {
-	const bits = 128
-	return precision.FromFloat64(x.High).Add(precision.FromFloat64(x.Low), bits)
+	return precision.FromFloat64(x.High).Add(precision.FromFloat64(x.Low), ballBits)
 }
 
 // Length encloses ‖x‖₂, for an x of ordinary size.
-func Length(x []float64) precision.Ball {
-	var sum Number
-	for _, entry := range x {
-		square := Square(entry)
-		high, lost := twoSum(sum.High, square.High)
-		sum.High, sum.Low = twoSum(high, sum.Low+(lost+square.Low))
+func Length(x []float64) precision.Ball { return Vector{High: x}.squares().Sqrt(ballBits) }
+
+// squares encloses ‖v‖₂². Two sums are kept under way at a time.
+func (v Vector) squares() precision.Ball {
+	var sum, other Number
+	for k, entry := range v.High {
+		term := square(entry)
+		high, lost := twoSum(sum.High, term.High)
+		sum.High, sum.Low = twoSum(high, sum.Low+(lost+(term.Low+2*entry*v.low(k))))
+		sum, other = other, sum
 	}
-	const bits = 128
-	return sum.Ball().Widen(precision.BoundOf(dense.Up(float64(len(x)) * Roundoff * sum.High))).Sqrt(bits)
+	err := dense.Up(float64(len(v.High)) * Roundoff * (sum.High + other.High))
+	return sum.Ball().Add(other.Ball(), ballBits).Widen(precision.BoundOf(err))
 }
 
 // Matrix is High + Low. Low is laid out like High, or has no rows and means zero.
