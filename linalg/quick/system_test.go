@@ -1,6 +1,7 @@
 package quick
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -75,5 +76,42 @@ func TestPropertySolutionsAreThoseOfTheFullEngine(t *testing.T) {
 			}
 			checkSystem(t, a, b, system, solution, &candidate)
 		})
+	}
+}
+
+// ballAround is the matrix a, known only to the radius.
+func ballAround(t *testing.T, a *mat.Dense, radius float64) Matrix {
+	source := linalg.FloatSource(a)
+	source.Enclose = func(context.Context, int) *linalg.Matrix {
+		return linalg.FromFloats(a, linalg.Exact).Widen(precision.BoundOf(radius))
+	}
+	return FromSource(t.Context(), source)
+}
+
+func TestSolutionsHoldForEveryMatrixOfABall(t *testing.T) {
+	const radius = 0x1p-12
+	column := func(entries ...float64) *mat.Dense { return mat.NewDense(len(entries), 1, entries) }
+	for name, c := range map[string]struct {
+		a, b Matrix
+		x    float64
+	}{
+		"b is larger":  {FromFloats(column(1)), ballAround(t, column(1), radius), 1 + radius},
+		"A is smaller": {ballAround(t, column(1), radius), FromFloats(column(1)), 1 / (1 - radius)},
+		"A is turned":  {ballAround(t, column(1, 0), radius), FromFloats(column(0, 1)), radius / (1 + radius*radius)},
+	} {
+		system, err := Factor(t.Context(), c.a)
+		if err != nil {
+			t.Fatal(err)
+		}
+		solution, err := system.Solve(t.Context(), c.b, nil)
+		if err != nil || !solution.Columns[0][0].Contains(precision.FromFloat64(c.x)) {
+			t.Errorf("%s: %v is not in %v: %v", name, c.x, solution.Columns, err)
+		}
+		if logDet := system.LogDet(t.Context()); name != "b is larger" && !logDet.Contains(precision.FromFloat64(-radius)) {
+			t.Errorf("%s: the log-determinant is not only %v", name, logDet)
+		}
+	}
+	if _, err := Factor(t.Context(), ballAround(t, column(1), 1)); !errors.Is(err, linalg.ErrNotProved) {
+		t.Errorf("a ball that holds a singular matrix gives %v", err)
 	}
 }

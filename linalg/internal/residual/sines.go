@@ -69,7 +69,7 @@ func projections(ctx context.Context, x dense.Matrix, w twofold.Matrix, wanted f
 // Each round shrinks that part by the factor α at least.
 func distances(ctx context.Context, x dense.Matrix, w twofold.Matrix, wanted float64) []Interval {
 	const (
-		mostRounds = 6
+		mostRounds = 11 // of ten bits each, at least
 		// A part inside of this share changes the distance by 2⁻¹⁷ of itself.
 		negligible = 0x1p-8
 	)
