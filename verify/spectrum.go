@@ -43,7 +43,7 @@ func KernelPCA(ctx context.Context, a mat.Matrix, o SpectrumOptions) (*Spectrum,
 }
 
 func (o SpectrumOptions) run(ctx context.Context, name spectral.Audit, a mat.Matrix) (*Spectrum, error) {
-	data, err := realMatrix(a)
+	data, err := o.matrix(name, a)
 	if err != nil {
 		return nil, err
 	}

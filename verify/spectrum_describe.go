@@ -46,7 +46,7 @@ func describeSpectrum(ctx context.Context, q spectral.Question, o *spectral.Outc
 		found.Routes = append(found.Routes, w.route(a))
 	}
 	found.Remedies = w.remedies(found.Routes)
-	if w.Unresolved > 0 && !o.Quick {
+	if w.Unresolved > 0 && !w.Quick() {
 		found.Warnings = append(found.Warnings, w.unresolvedWarning())
 	}
 	return found
@@ -80,6 +80,9 @@ func (w spectrumWriter) reference(ctx context.Context) SpectrumReference {
 		MaxSin: Number(w.Truth.MaxSin(ctx).Float64()), Log10Condition: Number(w.Log10Condition()),
 	}
 	r.Bits = w.Bits
+	if w.Quick() {
+		r.Quick, r.Digits = true, w.QuickDigits()
+	}
 	if rank := w.ProvedRank(); rank >= 0 {
 		r.Rank = &rank
 	}
@@ -90,7 +93,7 @@ func (w spectrumWriter) reference(ctx context.Context) SpectrumReference {
 	case spectral.KernelPCA:
 		r.Sigmas = enclosuresOf(w.Roots(), digits)
 	case spectral.PCA:
-		variances, total := w.Variances()
+		variances, total := w.Variances(ctx)
 		r.ExplainedVariance = enclosuresOf(variances, digits)
 		for _, variance := range variances {
 			r.ExplainedRatio = append(r.ExplainedRatio, w.measured(audit.RangeOf(variance).Over(audit.RangeOf(total))))
@@ -114,7 +117,10 @@ func (w spectrumWriter) unresolvedWarning() string {
 // measured is a relative error or a sine as a number. It is undefined unless it is known
 // to 2%, or lies below what a reference to 30 digits can tell from 0.
 func (w spectrumWriter) measured(size audit.Range) Number {
-	const negligible = 1e-28
+	negligible := 1e-28
+	if w.Quick() {
+		negligible = spectral.QuickNegligible
+	}
 	return measuredAbove(size, precision.BoundOf(negligible))
 }
 

@@ -52,6 +52,7 @@ func (s *spectrumAudit) run(ctx context.Context, c *call) error {
 	if err := s.begin(c); err != nil {
 		return err
 	}
+	s.reading.KeepSparse = s.isQuick() && s.kernel == nil && !s.spectrum.Standardize
 	data, err := s.load(ctx, c)
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func (s *spectrumAudit) run(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if s.spectrum.Options, err = s.start(ctx, c, rows, cols, s.memory(rows, cols, data.Exact != nil)); err != nil {
+	if s.spectrum.Options, err = s.start(ctx, c, rows, cols, s.memoryFor(data, results)); err != nil {
 		return err
 	}
 	return conclude(ctx, c, s.audit, results, func(first *verify.Result) (*verify.Spectrum, error) {
@@ -88,11 +89,14 @@ func (s *spectrumAudit) checkFlags(c *call) (err error) {
 }
 
 // load reads FILE or generates the example.
-func (s *spectrumAudit) load(ctx context.Context, c *call) (verify.Data, error) {
+func (s *spectrumAudit) load(ctx context.Context, c *call) (mat.Matrix, error) {
 	if s.example == "" {
 		table, err := s.read(ctx, c)
 		if err != nil {
-			return verify.Data{}, err
+			return nil, err
+		}
+		if m := table.Sparse; m != nil {
+			return &verify.Sparse{Rows: m.Rows, Cols: m.Cols, Starts: m.Starts, Columns: m.Columns, Values: m.Values}, nil
 		}
 		return s.data(table), nil
 	}
@@ -104,7 +108,7 @@ func (s *spectrumAudit) load(ctx context.Context, c *call) (verify.Data, error) 
 		s.warn("the example has over %d entries, so the error of rounding it is not shown; --exact-input shows it", mostExactEntries)
 	}
 	if err := s.checkMemory(c, rows, cols, s.memory(rows, cols, s.recipe.Exact)); err != nil {
-		return verify.Data{}, err
+		return nil, err
 	}
 	data, err := generate(ctx, c, s.recipe, s.reading.Limits)
 	data.UseExact = s.reading.Exact
@@ -126,4 +130,31 @@ func (s *spectrumAudit) memory(rows, cols int, exactEntries bool) float64 {
 	extraDigits := float64(max(s.options.Digits-30, 0))
 	bytes += idle + min(300*entries, mostBuffers) + (130+0.15*extraDigits)*entries
 	return bytes + (s.kind.squareBytes+3*extraDigits)*side*side
+}
+
+func (s *spectrumAudit) isQuick() bool { return s.options.Quick && s.results.specs != nil }
+
+// memoryFor estimates the bytes for an input that has been read. Of a quick audit it
+// leaves out the full proof, which is seldom needed.
+func (s *spectrumAudit) memoryFor(a mat.Matrix, results []*verify.Result) float64 {
+	rows, cols := a.Dims()
+	data, _ := a.(verify.Data)
+	if !s.isQuick() || s.kernel != nil || data.Exact != nil {
+		return s.memory(rows, cols, data.Exact != nil)
+	}
+	// The matrix and its result, two copies of the square that is factored, and the
+	// words, residuals and steps of each vector.
+	const idle, entryBytes, squareBytes, vectorBytes, largestFactored = 100e6, 16, 16, 80, 16000
+	var count, side float64
+	entries := float64(rows) * float64(cols)
+	for _, r := range results {
+		count = max(count, float64(len(r.Values)))
+	}
+	if sparse, isSparse := a.(*verify.Sparse); isSparse {
+		entries = 2 * float64(len(sparse.Values))
+	}
+	if min(rows, cols) <= largestFactored {
+		side = float64(min(rows, cols))
+	}
+	return idle + entryBytes*entries + squareBytes*side*side + vectorBytes*count*float64(rows+cols)
 }

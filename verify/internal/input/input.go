@@ -22,6 +22,8 @@ type Matrix struct {
 	UseExact bool
 	Imag     *mat.Dense
 	Format   machine.Format
+	// Sparse, if not nil, stands in place of Dense. Only the quick spectral proof takes that.
+	Sparse *Sparse
 }
 
 // CheckShape says whether the fields of m fit together.

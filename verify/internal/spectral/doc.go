@@ -6,6 +6,7 @@
 //	question.go, symmetry.go              the true matrix
 //	routes.go                             the algorithms that are audited
 //	prove.go                              the proof, which gives a [Reference]
+//	quick.go                              the quick proof, also of a large sparse matrix
 //	result.go, unit.go, which.go          reading a caller's result
 //	measure.go, clusters.go               its proved forward errors
 //	stability.go, evidence.go             its backward error, and what the driver is told

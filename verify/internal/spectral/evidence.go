@@ -30,6 +30,7 @@ func (r *Reference) evidence(ctx context.Context, m *Measurement) audit.Evidence
 	if m.answer.route == nil {
 		e.Missing = r.missing(m)
 		r.explain(ctx, m, &e)
+		r.reviewQuick(m, &e)
 	}
 	return e
 }

@@ -129,6 +129,10 @@ func longestColumn(x *mat.Dense) (length float64) {
 // checkColumns measures the means and the scales. A mean is judged against the size of
 // its column's entries, since that of centred data has no digits of its own.
 func (r *Reference) checkColumns(ctx context.Context, m *Measurement, e *audit.Evidence) {
+	if r.Data.Sparse != nil {
+		e.Notes = append(e.Notes, "Not checked, because the data stay sparse: its means and scales.")
+		return
+	}
 	x, err := r.Data.Problem()
 	if err != nil {
 		return // the reference was proved from it

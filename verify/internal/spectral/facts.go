@@ -3,6 +3,7 @@ package spectral
 // What follows from the proved values.
 
 import (
+	"context"
 	"math"
 
 	"github.com/truedigits/truedigits/precision"
@@ -50,12 +51,15 @@ func (r *Reference) Roots() []precision.Ball {
 }
 
 // Variances encloses σ²/(rows − 1) for each value, and their sum.
-func (r *Reference) Variances() (variances []precision.Ball, total precision.Ball) {
+func (r *Reference) Variances(ctx context.Context) (variances []precision.Ball, total precision.Ball) {
 	bits, degrees := uint(r.bits()), precision.FromInt64(int64(r.samples()-1))
 	for _, sigma := range r.Values {
 		variance := sigma.Square(bits).Div(degrees, bits)
 		variances = append(variances, variance)
 		total = total.Add(variance, bits)
+	}
+	if r.Quick() && r.Unresolved > 0 {
+		total = r.Truth.SquaredSum(ctx, r.bits()).Div(degrees, bits)
 	}
 	return variances, total
 }

@@ -28,6 +28,12 @@ type forming struct {
 }
 
 func (q Question) forming() forming {
+	if s := q.Data.Sparse; s != nil && q.Center {
+		return forming{uncentered: floats.Norm(s.Values, 2)}
+	}
+	if q.Audit != KernelPCA && !q.Center && !q.Standardize {
+		return forming{}
+	}
 	x := q.Entries().Dense
 	if q.Audit == KernelPCA {
 		var f forming
@@ -40,9 +46,6 @@ func (q Question) forming() forming {
 			}
 		}
 		return f
-	}
-	if !q.Center && !q.Standardize {
-		return forming{}
 	}
 	q.Center = false
 	return forming{uncentered: mat.Norm(q.prepare(machine.Float64, x), 2)}

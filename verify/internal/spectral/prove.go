@@ -65,6 +65,11 @@ func (q Question) Problem() *Problem {
 const mostEntriesSideBySide = 1 << 22
 
 func (q Question) prove(ctx context.Context, job *Job) (audit.Reference[*Answer, *Measurement], error) {
+	if r, err := q.proveQuickly(ctx, job); err != nil {
+		return nil, err
+	} else if r != nil {
+		return r, nil
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var work parallel.Group

@@ -92,7 +92,10 @@ func (q Question) Dims() (rows, cols int) {
 // Count is the number of values that it has.
 func (q Question) Count() int { return min(q.Dims()) }
 
-func (q Question) samples() int { return q.Data.RawMatrix().Rows }
+func (q Question) samples() int {
+	rows, _ := q.Data.Dims()
+	return rows
+}
 
 // length is that of a vector of the given side.
 func (q Question) length(side truth.Side) int {
@@ -132,10 +135,15 @@ func (q Question) Check() (warnings []string, err error) {
 	if err := errors.Join(q.Which.check(q.Count()), q.checkUnit(q.Unit)); err != nil {
 		return nil, err
 	}
-	if q.Audit == Eig {
+	switch {
+	case q.Audit == Eig && q.Data.Sparse != nil:
+		return nil, q.checkSparseSymmetry()
+	case q.Audit == Eig:
 		return q.checkSymmetry()
+	case !q.Standardize:
+		return nil, nil
 	}
-	if j := firstConstantColumn(q.Data); q.Standardize && j >= 0 {
+	if j := firstConstantColumn(q.Data); j >= 0 {
 		warnings = append(warnings, fmt.Sprintf("column %d is constant, so it was not scaled", j+1))
 	}
 	return warnings, nil
@@ -160,7 +168,7 @@ func firstConstantColumn(d input.Matrix) int {
 
 // Entries returns the input as the problem and the routes read it.
 func (q Question) Entries() input.Matrix {
-	if q.Audit == Eig {
+	if q.Audit == Eig && q.Data.Sparse == nil {
 		return mirrored(q.Data, q.Triangle == Upper)
 	}
 	return q.Kernel.Points(q.Data)
@@ -177,6 +185,9 @@ func (q Question) on(data input.Matrix) (_ Question, err error) {
 
 // Source returns the matrix whose spectrum is wanted.
 func (q Question) Source(ctx context.Context) (linalg.Source, error) {
+	if q.Data.Sparse != nil {
+		return linalg.Source{}, errOnlyQuick
+	}
 	if q.Audit == KernelPCA {
 		return q.Kernel.Source(q.Entries(), q.Center)
 	}

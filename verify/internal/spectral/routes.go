@@ -105,6 +105,9 @@ func (q Question) route(name string, words func(machine.Format) string, run algo
 // onInput runs an algorithm on the input, rounded to the format.
 func (q Question) onInput(run algorithm) func(context.Context, machine.Format) (*Answer, error) {
 	return func(ctx context.Context, f machine.Format) (*Answer, error) {
+		if q.Data.Sparse != nil {
+			return nil, errors.New("the matrix is sparse, and too large for a dense route")
+		}
 		x := f.Round(q.Entries().Dense)
 		if !machine.Finite(x) {
 			return nil, fmt.Errorf("an entry overflows %s", f)

@@ -148,7 +148,7 @@ func (r *Reference) Definiteness(ctx context.Context) string {
 	signs := r.Signs()
 	seen := func(sign string) bool { return slices.Contains(signs, sign) }
 	switch {
-	case r.indefinite() && r.Audit == Eig && r.nearlySemidefinite(ctx):
+	case r.indefinite() && r.Audit == Eig && r.Data.Sparse == nil && r.nearlySemidefinite(ctx):
 		return "indefinite at rounding level"
 	case r.indefinite():
 		return "indefinite"

@@ -105,16 +105,20 @@ type conversion struct {
 }
 
 func (r *Reference) conversion(ctx context.Context, u Unit) conversion {
-	c := conversion{unitRule: r.rule(u), bits: uint(r.bits())}
+	return r.conversionTo(u, r.bits(), func() precision.Ball { return r.Truth.SquaredSum(ctx, r.bits()) })
+}
+
+func (q Question) conversionTo(u Unit, bits int, squaredSum func() precision.Ball) conversion {
+	c := conversion{unitRule: q.rule(u), bits: uint(bits)}
 	switch c.divisor {
 	case byOne:
 		c.by = precision.FromInt64(1)
 	case byRows:
-		c.by = precision.FromInt64(int64(r.samples()))
+		c.by = precision.FromInt64(int64(q.samples()))
 	case byDegrees:
-		c.by = precision.FromInt64(int64(r.samples() - 1))
+		c.by = precision.FromInt64(int64(q.samples() - 1))
 	case byTotal:
-		c.by = r.Truth.SquaredSum(ctx, r.bits())
+		c.by = squaredSum()
 	}
 	return c
 }

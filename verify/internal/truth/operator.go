@@ -18,6 +18,8 @@ type Operator struct {
 	// proofBits is a precision at which the source is known to be narrow.
 	proofBits int
 	scaled    lazy[doubledMatrix]
+	// floats, if not nil, is exactly the matrix.
+	floats *mat.Dense
 }
 
 // NewOperator takes an enclosure of the source's 2-norm, and the bits that it took to prove.
@@ -73,6 +75,10 @@ func (o *Operator) matrix(ctx context.Context, bits int) *linalg.Matrix {
 func (o *Operator) scaledMatrix(ctx context.Context) (m doubledMatrix, exp int) {
 	if !o.norm.IsZero() {
 		exp = o.norm.MaxAbs().Exp()
+	}
+	const ordinaryExp = 40
+	if o.floats != nil && -ordinaryExp < exp && exp < ordinaryExp {
+		return o.scaled.get(ctx, func() doubledMatrix { return doubledOf(Vectors{Dense: o.floats}) }), 0
 	}
 	return o.scaled.get(ctx, func() doubledMatrix {
 		a := o.matrix(ctx, 64).Mid().Scale(-exp)
