@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -191,7 +192,18 @@ func BenchmarkRead(b *testing.B) {
 			}
 		})
 	}
-	for _, format := range []string{"csv", "mtx", "npy"} {
+	b.Run("bytes", func(b *testing.B) { // the floor for an .npy file
+		path := saved(b, written(b, "npy", a))
+		b.ReportAllocs()
+		for b.Loop() {
+			if _, err := os.ReadFile(path); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	run("npy-by-columns", byColumns(a))
+	run("npy-float32", npyFile("'<f4'", "(50000, 100)", packed(littleEndian, make([]float32, 50_000*100))))
+	for _, format := range []string{"csv", "mtx", "npy", "npz"} {
 		var text strings.Builder
 		if err := writers[format](&text, a); err != nil {
 			b.Fatal(err)
