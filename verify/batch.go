@@ -53,7 +53,8 @@ func BatchMatrixOf(index int, f Findings) BatchMatrix {
 	m := BatchMatrix{Index: index, Reference: proofIn(f), Gates: f.Head().Gates, Warnings: f.Head().Warnings}
 	for _, r := range routesOf(f) {
 		route := BatchRoute{Name: r.name, Precision: r.precision, Matrix: index, Digits: undefined, Verdict: r.verdict}
-		if digits := slices.DeleteFunc(slices.Clone(r.digits), func(d Number) bool { return !d.Defined() }); len(digits) > 0 {
+		if digits := slices.DeleteFunc(slices.Clone(r.digits),
+			func(d Number) bool { return !d.Defined() }); len(digits) > 0 {
 			route.Digits = slices.Min(digits)
 		}
 		if len(r.digits) == 0 && r.verdict == nil && m.Reference.Certified {
@@ -248,7 +249,8 @@ func (b *Batch) sumUpWarnings() {
 		b.Warnings = append(b.Warnings, warning)
 	}
 	if len(order) > most {
-		b.Warnings = append(b.Warnings, fmt.Sprintf("the JSON report has %d more warnings, under their matrices", len(order)-most))
+		b.Warnings = append(b.Warnings, fmt.Sprintf("the JSON report has %d more warnings, under their matrices",
+			len(order)-most))
 	}
 }
 

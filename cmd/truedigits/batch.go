@@ -42,7 +42,8 @@ func (a *audit) matrixOf(c *call, table *matfile.Table) (*matfile.Table, error) 
 	case c.collects():
 		return c.batch.matrixOf(table, a.path)
 	case table.Batch == 0:
-		return table, c.flags.refuse("picks one matrix of a 3-D array, but "+inputName(a.path)+" holds none; leave it out", "matrix")
+		return table, c.flags.refuse("picks one matrix of a 3-D array, but "+inputName(a.path)+" holds none; "+
+			"leave it out", "matrix")
 	case a.matrix > table.Batch:
 		return nil, fmt.Errorf("--matrix %d: %s has only %d matrices", a.matrix, inputName(a.path), table.Batch)
 	case a.certificate.path != "":
@@ -58,7 +59,8 @@ func (a *audit) matrixOf(c *call, table *matfile.Table) (*matfile.Table, error) 
 		a.echo("matrix %d of %d", a.matrix, table.Batch)
 		return c.batch.matrixOf(table, a.path)
 	}
-	if err := c.flags.refuse("is for one matrix, but the input is a batch; add --matrix N", "save-reference"); err != nil {
+	if err := c.flags.refuse("is for one matrix, but the input is a batch; add --matrix N",
+		"save-reference"); err != nil {
 		return nil, err
 	}
 	c.batch.whole = a
@@ -83,7 +85,8 @@ func (b *batch) partOf(role string, array matfile.Array) (matfile.Array, error) 
 	case b == nil, role == "times" && len(array.Shape) < 2:
 		return array, nil
 	case len(array.Shape) == 0 || array.Shape[0] != b.count:
-		return array, fmt.Errorf("--result: %s needs the %d matrices of the batch as its first axis, as numpy.linalg returns it",
+		return array, fmt.Errorf("--result: %s needs the %d matrices of the batch as its first axis, "+
+			"as numpy.linalg returns it",
 			describeArray(array), b.count)
 	}
 	return array.Item(b.index), nil
@@ -105,7 +108,10 @@ func readArrays(ctx context.Context, c *call, path string, o matfile.Options) (a
 	}
 	if c.batch.arrays[path] == nil {
 		o.AllowBatch = true
-		c.batch.arrays[path] = sync.OnceValues(func() ([]matfile.Array, error) { return matfile.ReadArrays(ctx, path, o) })
+		c.batch.arrays[path] = sync.OnceValues(func() ([]matfile.Array,
+			error) {
+			return matfile.ReadArrays(ctx, path, o)
+		})
 	}
 	arrays, err = c.batch.arrays[path]()
 	return slices.Clone(arrays), err
@@ -147,7 +153,8 @@ func (b *batch) run(ctx context.Context, c *call) error {
 		notProved = fmt.Errorf("%w: %s", verify.ErrNotProved, findings.Reference.Reason)
 	}
 	err := b.whole.finish(ctx, c, findings, notProved)
-	if exit, isGate := errors.AsType[exitError](err); failure != nil && (err == nil || isGate && exit.status != exitGateFailed) {
+	if exit, isGate := errors.AsType[exitError](err); failure != nil &&
+		(err == nil || isGate && exit.status != exitGateFailed) {
 		return failure
 	}
 	return err

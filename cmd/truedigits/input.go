@@ -27,7 +27,8 @@ var selectionFlags = []string{"var", "sheet", "drop", "keep", "factor", "numeric
 func (a *audit) defineInput(f *flagSet, setup auditSetup) {
 	flags := f.group(groupInput)
 	if setup.examples != nil {
-		flags.Var(valueOf(&a.example, oneOf(setup.examples...)), "example", "audit the built-in input `NAME` instead of a file: "+strings.Join(setup.examples, ", "))
+		flags.Var(valueOf(&a.example, oneOf(setup.examples...)), "example",
+			"audit the built-in input `NAME` instead of a file: "+strings.Join(setup.examples, ", "))
 	}
 	if setup.takesTest {
 		flags.StringVar(&a.testPath, "test", "", "a `FILE` of test data with the same columns")
@@ -36,7 +37,8 @@ func (a *audit) defineInput(f *flagSet, setup auditSetup) {
 	a.reading.AllowComplex = setup.takesComplex
 	_, a.reading.AllowBatch = auditInfo(f.command)
 	if a.reading.AllowBatch {
-		flags.Var(valueOf(&a.matrix, positiveCount), "matrix", "audit only matrix `N`, from 1, of a 3-D array (default: each of them)")
+		flags.Var(valueOf(&a.matrix, positiveCount), "matrix",
+			"audit only matrix `N`, from 1, of a 3-D array (default: each of them)")
 	}
 	a.reading.TargetKind = setup.target
 	a.reading.ManyTargets = setup.manyTargets
@@ -74,7 +76,8 @@ func (a *audit) chooseInput(c *call) (err error) {
 		return nil
 	}
 	if a.takesSecond && len(c.arguments) > 2 {
-		return fmt.Errorf("%s takes one or two files, but got %d; quote a name that has spaces", c.command.name, len(c.arguments))
+		return fmt.Errorf("%s takes one or two files, but got %d; quote a name that has spaces", c.command.name,
+			len(c.arguments))
 	}
 	if a.example == "" {
 		what := "a FILE"
@@ -158,11 +161,13 @@ func (a *audit) readTest(ctx context.Context, c *call, train *matfile.Table) (*m
 	}
 	rows, cols := test.Dims()
 	if _, want := train.Dims(); cols != want {
-		return nil, fmt.Errorf("%s has %d columns of features, but %s has %d; --test needs the same columns", name, cols, a.input.Name, want)
+		return nil, fmt.Errorf("%s has %d columns of features, but %s has %d; --test needs the same columns", name,
+			cols, a.input.Name, want)
 	}
 	for j := range min(len(test.Names), len(train.Names)) {
 		if test.Names[j] != train.Names[j] {
-			return nil, fmt.Errorf("%s has the column %q where %s has %q; --test needs the same columns in the same order",
+			return nil, fmt.Errorf("%s has the column %q where %s has %q; "+
+				"--test needs the same columns in the same order",
 				name, test.Names[j], a.input.Name, train.Names[j])
 		}
 	}

@@ -224,7 +224,8 @@ func (r *reader) chooseMember(members, taken []*member) (*member, error) {
 		case 1:
 			m = candidates[0]
 		default:
-			return nil, fmt.Errorf("the file holds %d arrays: %s; choose one with --var NAME", len(candidates), describe(candidates))
+			return nil, fmt.Errorf("the file holds %d arrays: %s; choose one with --var NAME", len(candidates),
+				describe(candidates))
 		}
 	}
 	if isTaken(m) {

@@ -21,7 +21,8 @@ type vector struct {
 // prepare settles the roles of the columns, unless the format's reader has.
 func (r *reader) prepare(g *grid) error {
 	if g.batch > 0 && r.DropMissing {
-		return errors.New("--drop-missing would leave the matrices of a batch with different rows; fill the gaps instead")
+		return errors.New("--drop-missing would leave the matrices of a batch with different rows; " +
+			"fill the gaps instead")
 	}
 	if g.places != nil && !r.staysSparse(g) {
 		if err := r.densify(g); err != nil {
@@ -105,6 +106,9 @@ func (r *reader) checkEntries(g *grid) error {
 		return fmt.Errorf("row %d, %s: %w", g.firstRow+i+1, g.label(j), cause)
 	}
 	for _, plane := range g.planes() {
+		if allFinite(plane.values) {
+			continue
+		}
 		for k, x := range plane.values {
 			if isFinite(x) || !r.refuses(x) || g.ignores(k) {
 				continue
@@ -118,6 +122,16 @@ func (r *reader) checkEntries(g *grid) error {
 		}
 	}
 	return r.ctx.Err()
+}
+
+// allFinite runs at the speed of memory: only an exponent of all ones carries into the sign.
+func allFinite(values []float64) bool {
+	const exponent, lowestExponent = 0x7ff << 52, 1 << 52
+	var carries uint64
+	for _, x := range values {
+		carries |= math.Float64bits(x)&exponent + lowestExponent
+	}
+	return carries>>63 == 0
 }
 
 var errComplex = errors.New("the entry is complex, and only real ones can be used here; " +

@@ -122,7 +122,8 @@ type payload struct {
 // checkHolds refuses a declared size that the payload cannot hold.
 func (p payload) checkHolds(count, size int) error {
 	if need := int64(count) * int64(size); p.size != unknownSize && need > p.size {
-		return fmt.Errorf("the file is truncated: its header declares %s in %d bytes, but only %d bytes follow; copy or save it again",
+		return fmt.Errorf("the file is truncated: its header declares %s in %d bytes, but only %d bytes follow; "+
+			"copy or save it again",
 			counted(count, "entry"), need, p.size)
 	}
 	return nil
@@ -265,7 +266,8 @@ func checkEnd(p io.Reader) error {
 	case io.EOF:
 		return nil
 	case nil:
-		return fmt.Errorf("more data follows the array that the header declares; save one array to a file, or several with numpy.savez")
+		return fmt.Errorf("more data follows the array that the header declares; " +
+			"save one array to a file, or several with numpy.savez")
 	default:
 		return damaged("array data", err)
 	}

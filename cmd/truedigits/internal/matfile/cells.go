@@ -124,7 +124,8 @@ func (l *lineReader) nextRecord() (line, bool) {
 			break
 		}
 		if digits := "0123456789"; bytes.ContainsAny(opening, digits) && bytes.ContainsAny(more.text, digits) {
-			l.warn("lines %d to %d are read as one row, because a quoted cell spans them; if the quote is a stray one, remove it",
+			l.warn("lines %d to %d are read as one row, because a quoted cell spans them; "+
+				"if the quote is a stray one, remove it",
 				record.number, more.number)
 		}
 		l.note("quoted cells that span lines")

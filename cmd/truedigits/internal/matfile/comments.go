@@ -21,7 +21,8 @@ func isComment(text []byte) bool {
 	case len(text) == 0:
 		return false
 	case text[0] != '#':
-		return text[0] == '%' || text[0] == '!' || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```"))
+		return text[0] == '%' || text[0] == '!' || bytes.HasPrefix(text, []byte("//")) ||
+			bytes.HasPrefix(text, []byte("```"))
 	}
 	end := bytes.IndexAny(text, separators)
 	if end < 0 {
@@ -108,7 +109,8 @@ func (d *delimitedReader) isRowAfterAll(at line) bool {
 	case !bytes.Contains(first, []byte(" ")) && (d.header != nil || d.rowsRead() > 0):
 		return true
 	}
-	d.warn("line %d is skipped as a comment, though it has the cells of a row; say which with --comments yes or no", at.number)
+	d.warn("line %d is skipped as a comment, though it has the cells of a row; say which with --comments yes or no",
+		at.number)
 	return false
 }
 
@@ -120,7 +122,8 @@ func (d *delimitedReader) couldBeRow(cells [][]byte) bool {
 	if d.width == d.margin+1 { // a number, or a spreadsheet's error in capitals
 		cell := string(cells[d.margin])
 		return classify(cells[d.margin]) == numberCell || strings.HasPrefix(cell, "#") &&
-			strings.ContainsFunc(cell, unicode.IsUpper) && !strings.ContainsFunc(cell, unicode.IsLower) && !strings.Contains(cell, " ")
+			strings.ContainsFunc(cell, unicode.IsUpper) && !strings.ContainsFunc(cell, unicode.IsLower) &&
+			!strings.Contains(cell, " ")
 	}
 	for j := d.margin + 1; j < d.width; j++ {
 		if classify(cells[j]) == wordCell && d.grid.text[j] == "" && !bytes.Equal(cells[j], cells[d.margin]) {

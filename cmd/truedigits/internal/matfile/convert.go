@@ -9,13 +9,17 @@ const (
 		`pandas.read_feather('FILE').to_parquet('data.parquet')"`
 	fromHDF5 = `HDF5 is not supported; convert its array NAME with: python -c "import h5py, numpy; ` +
 		`numpy.save('data.npy', h5py.File('FILE')['NAME'])"`
-	fromJSONRecords = `it holds JSON records, which are not read as a table; convert them with: python -c "import json, pandas; ` +
+	fromJSONRecords = `it holds JSON records, which are not read as a table; ` +
+		`convert them with: python -c "import json, pandas; ` +
 		`pandas.DataFrame(json.load(open('FILE'))).to_csv('data.csv', index=False)"`
-	fromJSONSplit = `it holds a data frame in JSON, which is not read as a table; convert it with: python -c "import json, pandas; ` +
+	fromJSONSplit = `it holds a data frame in JSON, which is not read as a table; ` +
+		`convert it with: python -c "import json, pandas; ` +
 		`pandas.DataFrame(**json.load(open('FILE'))).to_csv('data.csv', index=False)"`
-	fromJSONTable = `it holds a data frame in JSON, which is not read as a table; convert it with: python -c "import pandas; ` +
+	fromJSONTable = `it holds a data frame in JSON, which is not read as a table; ` +
+		`convert it with: python -c "import pandas; ` +
 		`pandas.read_json('FILE', orient='table', precise_float=True).to_csv('data.csv')"`
-	fromJSONLines = `it holds a JSON record on each line, which is not read as a table; convert it with: python -c "import json, pandas; ` +
+	fromJSONLines = `it holds a JSON record on each line, which is not read as a table; ` +
+		`convert it with: python -c "import json, pandas; ` +
 		`pandas.DataFrame(map(json.loads, open('FILE'))).to_csv('data.csv', index=False)"`
 
 	fromPickle  = "a Python pickle is not supported; save the array with: numpy.save('data.npy', x)"
@@ -38,9 +42,11 @@ const (
 
 	fromMAT73 = "a MATLAB 7.3 file is HDF5, which is not supported; in MATLAB run: " +
 		"s = load('FILE'); save('-v7', 'data.mat', '-struct', 's')"
-	fromMATCells    = "make it numeric (cell2mat, table2array or double), and in MATLAB run: save('-v7', 'data.mat', 'A')"
+	fromMATCells = "make it numeric (cell2mat, table2array or double), and in MATLAB run: save('-v7', 'data.mat', " +
+		"'A')"
 	fromMATManyAxes = "in MATLAB run: B = reshape(A, size(A, 1), []); save('-v7', 'data.mat', 'B')"
-	fromMATDisplay  = "this is MATLAB's scaled display, which has lost digits; in MATLAB run: save('-v7', 'data.mat', 'A')"
-	fromOctave      = "Octave's own format is supported only as text with one dense real matrix; in Octave run: " +
+	fromMATDisplay  = "this is MATLAB's scaled display, which has lost digits; " +
+		"in MATLAB run: save('-v7', 'data.mat', 'A')"
+	fromOctave = "Octave's own format is supported only as text with one dense real matrix; in Octave run: " +
 		"save('-v7', 'data.mat', 'A')"
 )

@@ -15,9 +15,11 @@ var foreignFormats = []struct {
 	{512, "\x89HDF\r\n", fromMAT73},
 	{0, "\x89HDF\r\n", fromHDF5},
 	{0, "ARROW1\x00", fromFeather},
-	{0, "\xd0\xcf\x11\xe0", "an old (xls) or encrypted Excel workbook is not supported; save it as .xlsx, or " + fromExcel},
+	{0, "\xd0\xcf\x11\xe0", "an old (xls) or encrypted Excel workbook is not supported; " +
+		"save it as .xlsx, or " + fromExcel},
 	{0, "\xfd7zXZ\x00", "xz is not supported; unpack it into standard input: xz -dc FILE | truedigits COMMAND -"},
-	{0, "\x28\xb5\x2f\xfd", "zstd is not supported; unpack it into standard input: zstd -dc FILE | truedigits COMMAND -"},
+	{0, "\x28\xb5\x2f\xfd", "zstd is not supported; " +
+		"unpack it into standard input: zstd -dc FILE | truedigits COMMAND -"},
 	{0, "\x1f\x8b", "it is compressed twice; unpack it once with: gunzip FILE"},
 	{257, "ustar\x00", fromTar},
 	{257, "ustar  \x00", fromTar},

@@ -18,7 +18,8 @@ func (r *reader) chooseDelimiter(sample []line) byte {
 	}
 	sample = withoutHeadings(sample)
 	for _, d := range []byte(separators) {
-		if digits, others := r.scoreDelimiter(sample, d); digits > most || digits == most && digits > 0 && others < fewest && best == ' ' {
+		digits, others := r.scoreDelimiter(sample, d)
+		if digits > most || digits == most && digits > 0 && others < fewest && best == ' ' {
 			best, most, fewest = d, digits, others
 		}
 	}
@@ -31,7 +32,8 @@ func (r *reader) chooseDelimiter(sample []line) byte {
 	}
 	// Tabs may only align, and spaces may belong to the cells between tabs: the rows' widths tell.
 	if best == '\t' || best == ' ' {
-		sample = slices.DeleteFunc(slices.Clone(sample), func(l line) bool { return bytes.IndexByte(bytes.TrimSpace(l.text), '\t') < 0 })
+		sample = slices.DeleteFunc(slices.Clone(sample),
+			func(l line) bool { return bytes.IndexByte(bytes.TrimSpace(l.text), '\t') < 0 })
 		switch byTab, bySpace := sameWidth(sample, '\t'), sameWidth(sample, ' '); {
 		case bySpace && !byTab:
 			return ' '
@@ -52,7 +54,8 @@ func (r *reader) checkFinalSemicolons(sample []line) error {
 	if r.Decimal != "" || len(sample) == 0 || !every(sample, isOneNumber) {
 		return nil
 	}
-	return sample[0].errorf("%s may be two numbers or one with a decimal comma; say which with --decimal point or --decimal comma",
+	return sample[0].errorf("%s may be two numbers or one with a decimal comma; "+
+		"say which with --decimal point or --decimal comma",
 		quote(sample[0].text))
 }
 
@@ -79,7 +82,8 @@ func (r *reader) scoreDelimiter(sample []line, d byte) (digits, others int) {
 			continue
 		}
 		cells = splitCells(cells[:0], text, d)
-		endsRow := d == ';' && len(cells) == 2 && len(cells[1]) == 0 && (r.Decimal != "" || !isDecimal(string(cells[0]), ',')) // as in MATLAB
+		endsRow := d == ';' && len(cells) == 2 && len(cells[1]) == 0 &&
+			(r.Decimal != "" || !isDecimal(string(cells[0]), ',')) // as in MATLAB
 		if len(cells) < 2 || endsRow {
 			continue
 		}
@@ -126,11 +130,13 @@ type markEvidence struct {
 func weighMarks(body []row, c *columns) (point, comma markEvidence) {
 	for _, row := range body {
 		for j, cell := range row.cells[:min(len(row.cells), len(c.roles))] {
-			if c.roles[j] == ignored || row.kinds[j] != numberCell || !bytes.ContainsAny(cell, ".,") || point.certain+comma.certain > 1000 {
+			if c.roles[j] == ignored || row.kinds[j] != numberCell || !bytes.ContainsAny(cell, ".,") ||
+				point.certain+comma.certain > 1000 {
 				continue
 			}
 			s := tidy(cell)
-			asPoint, asComma := isDecimal(s, '.') || grouped['.']().MatchString(s), isDecimal(s, ',') || grouped[',']().MatchString(s)
+			asPoint := isDecimal(s, '.') || grouped['.']().MatchString(s)
+			asComma := isDecimal(s, ',') || grouped[',']().MatchString(s)
 			switch {
 			case !asComma:
 				point.certain++
@@ -156,12 +162,15 @@ func (r *reader) chooseMark(body []row, c *columns, delimiter byte) error {
 			p.mark = ','
 		case point.certain > 0:
 		case comma.doubtful != "" && (delimiter != ';' || point.doubtful != ""):
-			return fmt.Errorf("line %d: the comma in %s may be a decimal mark or separate thousands; say which with --decimal comma or --decimal point", comma.line, quote(comma.doubtful))
+			return fmt.Errorf("line %d: the comma in %s may be a decimal mark or separate thousands; "+
+				"say which with --decimal comma or --decimal point", comma.line, quote(comma.doubtful))
 		case comma.doubtful != "":
 			p.mark = ','
-			r.warn("the comma in %s is read as a decimal mark; if it separates thousands, give --decimal point", quote(comma.doubtful))
+			r.warn("the comma in %s is read as a decimal mark; if it separates thousands, give --decimal point",
+				quote(comma.doubtful))
 		case point.doubtful != "" && delimiter == ';':
-			r.warn("the point in %s is read as a decimal mark; if it separates thousands, give --decimal comma", quote(point.doubtful))
+			r.warn("the point in %s is read as a decimal mark; if it separates thousands, give --decimal comma",
+				quote(point.doubtful))
 		case point.doubtful == "":
 			p.markOpen = true
 		}

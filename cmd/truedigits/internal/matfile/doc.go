@@ -4,6 +4,7 @@
 // Conventions:
 //   - A format is recognised by its content, never by the file's name. Where two readings remain,
 //     the file is refused and the error names the flag that settles it.
+//   - A format's reader returns a grid; arrange.go then chooses its rows and columns, alike for all formats.
 //   - Whatever is left out of a file is stated in Table.Echo.
 //   - An error is one line: the file, the place, the cause and the remedy. Errors, echoes, warnings,
 //     names and labels hold no control codes. Cancellation returns the context's error.

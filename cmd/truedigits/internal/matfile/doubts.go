@@ -30,12 +30,14 @@ func (d *delimitedReader) doubtSkippedLines() {
 		switch {
 		case d.header != nil && r.number == d.header.number:
 			names := d.header.cells[d.margin+d.index : d.width]
-			if d.Header == "" && len(names) > 1 && every(names, func(name []byte) bool { return bytes.Equal(name, names[0]) }) {
+			if d.Header == "" && len(names) > 1 &&
+				every(names, func(name []byte) bool { return bytes.Equal(name, names[0]) }) {
 				d.warn("line %d is read as the header, though it has the same word throughout; "+
 					"if it is a row of missing values, write NA, and if not, give --header yes", r.number)
 			}
 		case d.header != nil && r.number > d.header.number:
-			d.warn("line %d, under the header, has words where the data have numbers, and is skipped as a row of units; "+
+			d.warn("line %d, under the header, has words where the data have numbers, "+
+				"and is skipped as a row of units; "+
 				"if it is data, correct it, and if not, --skip-rows %[1]d drops it with the header", r.number)
 		case d.header == nil && r.number+1 == d.body[0].number && d.fit(&r) == short:
 			d.warn("line %d is skipped as a title, though it could be a header over an index; "+
@@ -55,7 +57,8 @@ func (d *delimitedReader) doubtIndex() {
 		d.warn("columns %d to %d have no names, and are left out as an index of several levels; "+
 			"if they are data, give --index-column no, or yes for the first alone", d.margin+1, d.margin+d.index)
 	case slices.ContainsFunc(column(d.body, d.margin), isFractional):
-		d.warn("column %d has no name, and is left out as the index; say whether it is one with --index-column yes or no",
+		d.warn("column %d has no name, and is left out as the index; "+
+			"say whether it is one with --index-column yes or no",
 			d.margin+1)
 	}
 }
@@ -63,7 +66,8 @@ func (d *delimitedReader) doubtIndex() {
 func isFractional(cell []byte) bool { return !isWhole(cell) && classify(cell) == numberCell }
 
 // indexName matches the names that libraries and people give to a column of row numbers.
-var indexName = pattern(`^(?i:unnamed: \d+(?:\.\d+)?|(?:.*[ _.])?(?:id|idx|index)|level_\d|\.\.\.1|rows?|rownames?|obs|#|n[or]\.?)$|[a-z]I[dD]$`)
+var indexName = pattern(`^(?i:unnamed: \d+(?:\.\d+)?|(?:.*[ _.])?(?:id|idx|index)|level_\d|` +
+	`\.\.\.1|rows?|rownames?|obs|#|n[or]\.?)$|[a-z]I[dD]$`)
 
 // doubtLeadingColumns is about the first features, if they could name the rows.
 func (d *delimitedReader) doubtLeadingColumns() {
@@ -80,14 +84,17 @@ func (d *delimitedReader) doubtLeadingColumns() {
 		}
 		keys = append(keys, j)
 		hasIndexName := g.names != nil && indexName().MatchString(g.names[j])
-		isQuotedAlone := j == 0 && every(d.body, func(r row) bool { return beginsQuoted(r) && bytes.Count(r.text, []byte(`"`)) == 2 })
+		isQuotedAlone := j == 0 && every(d.body, quotesOnlyFirstCell)
 		if hasIndexName || isQuotedAlone && d.width > 1 || d.namesRows(keys) {
-			d.warn("%s could name the rows, but is read as data; leave it out with --drop %s, or keep it with --index-column no",
+			d.warn("%s could name the rows, but is read as data; "+
+				"leave it out with --drop %s, or keep it with --index-column no",
 				g.labels(keys), g.arguments(keys...))
 			return
 		}
 	}
 }
+
+func quotesOnlyFirstCell(r row) bool { return beginsQuoted(r) && bytes.Count(r.text, []byte(`"`)) == 2 }
 
 // namesRows says whether those leading features of whole numbers tell the rows apart as an index does:
 // they count, or they rise or are all different where the other features are not whole.
@@ -139,7 +146,8 @@ func (d *delimitedReader) doubtSpellings() {
 		}
 	}
 	if dates != nil && (plain || len(g.features) == 1) && len(d.body) > 1 && len(d.Keep) == 0 {
-		d.warn("%s is read as fractions; if they are dates, give --drop %s, and if not, --keep lists the columns to use",
+		d.warn("%s is read as fractions; if they are dates, give --drop %s, and if not, "+
+			"--keep lists the columns to use",
 			g.labels(dates), g.arguments(dates...))
 	}
 	if codes != nil && plain && len(d.Keep) == 0 {
@@ -217,7 +225,8 @@ func progression(xs []float64) (ordered, even bool) {
 // summaryWords begin the name of a row that sums up others, in the languages that spreadsheets are most used in.
 var summaryWords = []string{
 	"total", "totals", "subtotal", "grand", "sum", "all", "overall", "mean", "average", "avg",
-	"gesamt", "gesamtergebnis", "insgesamt", "summe", "mittelwert", "totale", "totaux", "somme", "moyenne", "suma", "soma",
+	"gesamt", "gesamtergebnis", "insgesamt", "summe", "mittelwert", "totale", "totaux",
+	"somme", "moyenne", "suma", "soma",
 	"promedio", "totaal", "summa", "razem", "celkem", "összesen", "toplam", "yhteensä", "итого", "всего",
 	"合计", "总计", "合計", "総計", "합계",
 }
@@ -243,13 +252,15 @@ func (d *delimitedReader) doubtRow(at line, cells [][]byte, values []float64) {
 		first, _, _ := strings.Cut(strings.ToLower(toUnicode(string(name))), " ")
 		if slices.Contains(summaryWords, strings.TrimSuffix(first, ":")) && !d.hasSummary {
 			d.hasSummary = true
-			d.warn("line %d, %s, is read as data; if it sums up other rows, remove it or, at the end, give --skip-footer 1",
+			d.warn("line %d, %s, is read as data; "+
+				"if it sums up other rows, remove it or, at the end, give --skip-footer 1",
 				at.number, quote(name))
 		}
 	}
 }
 
-// doubtEnd is about what only the whole table shows: a last row that is the sum of the others, and a first that is their size.
+// doubtEnd is about what only the whole table shows: a last row that is the sum of the others, and a first that is
+// their size.
 func (d *delimitedReader) doubtEnd() {
 	const tolerance = 1e-3 // for totals of rounded numbers
 	t, g, rows := d.tally, d.grid, d.rowsRead()
@@ -264,16 +275,19 @@ func (d *delimitedReader) doubtEnd() {
 	}
 	isLabelled := g.roles[d.margin] == ignored
 	if !d.hasSummary && summed == compared && (summed > 1 && rows > 3 || summed > 0 && rows > 2 && isLabelled) {
-		d.warn("line %d is the sum of the rows above it, and is read as data; if it is their total, give --skip-footer 1", t.line)
+		d.warn("line %d is the sum of the rows above it, and is read as data; "+
+			"if it is their total, give --skip-footer 1", t.line)
 	}
 	if first := d.body[0]; d.header == nil && d.Header == "" && rows > 3 {
 		counts := func(j, n int) bool { return string(first.cells[j]) == strconv.Itoa(n) }
 		switch {
-		case d.width == 3 && counts(2, rows-1) && every(column(d.body, 0), isWhole) && every(column(d.body, 1), isWhole):
+		case d.width == 3 && counts(2, rows-1) && every(column(d.body, 0), isWhole) &&
+			every(column(d.body, 1), isWhole):
 			d.warn("read as a table, though it may be Matrix Market without its first line; if so, add: %s",
 				"%%MatrixMarket matrix coordinate real general")
 		case d.width <= 2 && counts(0, rows-1) && (d.width == 1 || counts(1, 2)) && !every(column(d.body, 0), isWhole):
-			d.warn("line %d is read as data, though it could give the size; say which with --skip-rows %[1]d or --header no",
+			d.warn("line %d is read as data, though it could give the size; "+
+				"say which with --skip-rows %[1]d or --header no",
 				first.number)
 		}
 	}

@@ -80,7 +80,8 @@ func (y *layout) fit(h *row) fitness {
 		return short
 	case len(h.cells) < y.width || h.width > len(y.body[0].cells) || h.width == h.start()+1 && y.width-y.margin > 2:
 		return unfit
-	case !distinct(h.cells[y.margin:max(y.width, h.width)]) || slices.Contains(h.kinds[y.margin+1:y.width], emptyCell) || h.has(numberCell) || h.has(mangledCell):
+	case !distinct(h.cells[y.margin:max(y.width, h.width)]) ||
+		slices.Contains(h.kinds[y.margin+1:y.width], emptyCell) || h.has(numberCell) || h.has(mangledCell):
 		return gappy
 	case len(h.cells[y.margin]) == 0:
 		return overIndex
@@ -107,7 +108,10 @@ func (r *reader) findHeader(y *layout) error {
 		best := unfit
 		for i := range y.above {
 			h := &y.above[i]
-			if fit := y.fit(h); fit > best || fit == best && fit != unfit && (y.width == 1 || fit < overIndex || h.number > y.above[i-1].number+1) {
+			fit := y.fit(h)
+			winsTie := fit == best && fit != unfit &&
+				(y.width == 1 || fit < overIndex || h.number > y.above[i-1].number+1)
+			if fit > best || winsTie {
 				y.header, best = h, fit
 			}
 		}
@@ -124,7 +128,8 @@ func (r *reader) findHeader(y *layout) error {
 		}
 	case h == nil:
 	case r.Header == "no":
-		return h.errorf("%s is not a row of numbers; leave out --header no, or skip it with --skip-rows %d", quote(h.text), h.number)
+		return h.errorf("%s is not a row of numbers; leave out --header no, or skip it with --skip-rows %d",
+			quote(h.text), h.number)
 	case y.lacksFirstCell(h):
 	case len(h.cells) < y.width || h.width > len(y.body[0].cells):
 		return y.mismatch(*h)
@@ -135,13 +140,15 @@ func (r *reader) findHeader(y *layout) error {
 }
 
 func (y *layout) mismatch(h row) error {
-	return h.errorf("the header has %s, but line %d has %d (%s-separated); correct it, name the separator with --delimiter, or skip it with --skip-rows %d",
+	return h.errorf("the header has %s, but line %d has %d (%s-separated); "+
+		"correct it, name the separator with --delimiter, or skip it with --skip-rows %d",
 		counted(h.width, "cell"), y.witness, y.width, delimiterName(y.delimiter), h.number)
 }
 
 // looksLikeNames says whether h is a list of single words rather than a sentence.
 func (y *layout) looksLikeNames(h row) bool {
-	return y.delimiter != ' ' && h.width-h.start() > 1 && !h.has(numberCell) && !bytes.Contains(h.text, []byte{y.delimiter, ' '}) &&
+	return y.delimiter != ' ' && h.width-h.start() > 1 && !h.has(numberCell) &&
+		!bytes.Contains(h.text, []byte{y.delimiter, ' '}) &&
 		every(h.cells, func(cell []byte) bool { return !bytes.Contains(cell, []byte(" ")) })
 }
 
@@ -187,11 +194,13 @@ func (r *reader) findIndex(y *layout) error {
 	switch {
 	case !isShort, r.Header == "yes", every(labels, isText), beginsQuoted(*h) && beginsQuoted(y.body[0]):
 	case h.width == 1:
-		return h.errorf("%s stands over two cells a row; give --skip-rows %d if it is a title, --index-column yes if the first cell names the row, or --decimal comma if they are one number",
+		return h.errorf("%s stands over two cells a row; give --skip-rows %d if it is a title, "+
+			"--index-column yes if the first cell names the row, or --decimal comma if they are one number",
 			quote(h.text), h.number)
 	case countsRows(labels), y.looksLikeNames(*h) && every(labels, isWhole) && distinct(labels):
 	default:
-		return h.errorf("the header has one cell fewer than the rows; give --index-column yes if the first column names the rows, or --skip-rows %d to read every column", h.number)
+		return h.errorf("the header has one cell fewer than the rows; give --index-column yes if the first column "+
+			"names the rows, or --skip-rows %d to read every column", h.number)
 	}
 	return nil
 }
@@ -203,7 +212,8 @@ func (y *layout) namesInComment(comment line) *row {
 		text = rest
 	}
 	h := newRow(line{text, comment.number}, y.delimiter)
-	if h.width != y.width || h.width < 2 || y.fit(&h) != complete && y.fit(&h) != prose || bytes.ContainsAny(text, ":=`") {
+	if h.width != y.width || h.width < 2 || y.fit(&h) != complete && y.fit(&h) != prose ||
+		bytes.ContainsAny(text, ":=`") {
 		return nil
 	}
 	return &h
@@ -234,7 +244,8 @@ func (r *reader) findNumberedHeader(y *layout) {
 	case emptyCorner && (numbered || every(labels, isText)):
 	case emptyCorner && every(names, isWhole) && distinct(names) && countsFrom(0, labels) && len(labels) > 1:
 	case noCorner && numbered && countsFrom(0, labels):
-	case quoted(first) == first.width && len(names) > 1 && every(rest, func(r row) bool { return quoted(r) <= quotedLabels }) &&
+	case quoted(first) == first.width && len(names) > 1 &&
+		every(rest, func(r row) bool { return quoted(r) <= quotedLabels }) &&
 		(every(names, isWhole) || quotedLabels == 1):
 	default:
 		return

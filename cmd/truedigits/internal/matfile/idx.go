@@ -12,7 +12,8 @@ var idxElements = map[byte]element{
 }
 
 func isIDX(head []byte) bool {
-	return len(head) >= 4 && head[0] == 0 && head[1] == 0 && idxElements[head[2]].size > 0 && 1 <= head[3] && head[3] <= 4
+	return len(head) >= 4 && head[0] == 0 && head[1] == 0 && idxElements[head[2]].size > 0 && 1 <= head[3] &&
+		head[3] <= 4
 }
 
 // readIDX returns one row for each item along the first dimension.

@@ -99,16 +99,19 @@ func (p profile) isHeading(r row) bool {
 // countAbove returns how many rows come before the data. In doubt a row is data, so that a fault in it is reported.
 func (p profile) countAbove(rows []row) int {
 	const mostAbove = 100
-	header := slices.IndexFunc(rows[:min(len(rows), mostAbove)], func(r row) bool { return p.isHeading(r) && r.width >= p.width })
+	header := slices.IndexFunc(rows[:min(len(rows), mostAbove)],
+		func(r row) bool { return p.isHeading(r) && r.width >= p.width })
 	for i, r := range rows {
 		beginsWithText := r.kinds[r.start()] >= mangledCell
 		switch beforeHeader := i < header; {
-		case header >= 0 && i > header && r.width == 1 && p.width > 1 && len(r.cells) >= p.width: // too little for a row of units
+		case header >= 0 && i > header && r.width == 1 && p.width > 1 && len(r.cells) >= p.width:
+			// too little for a row of units
 			return i
 		case p.isHeading(r):
 		case beginsWithText && r.width == r.start()+1 && p.width > r.width && (header < 0 || beforeHeader): // a title
 		case beginsWithText && beforeHeader && (r.width != p.width || p.inNumbers(r, wordCell)): // "Exported,2024"
-		case r.kinds[r.start()] == wordCell && header < 0 && r.width != p.width && p.inNumbers(r, wordCell): // "Run 7 of 9"
+		case r.kinds[r.start()] == wordCell && header < 0 && r.width != p.width && p.inNumbers(r, wordCell):
+			// as "Run 7 of 9"
 		default:
 			return i
 		}
@@ -163,7 +166,8 @@ func noNumbers(rows []row) error {
 		cell = word
 	}
 	err := (&numberParser{mark: '.'}).notNumber(cell)
-	remedy := "no row near the top holds numbers: name the separator with --delimiter, or skip a long preamble with --skip-rows N"
+	remedy := "no row near the top holds numbers: name the separator with --delimiter, " +
+		"or skip a long preamble with --skip-rows N"
 	return fmt.Errorf("line %d, column %d: %w", r.number, r.start()+1, withRemedy(err, remedy))
 }
 
@@ -191,7 +195,8 @@ func (y *layout) checkWidth(at line, cells [][]byte) error {
 	case y.delimiter == ' ' && at.number > y.witness && isBlank(at.text[0]) && every(cells, isText):
 		return inBlocks(at)
 	case at.number < y.witness && have == y.width-1:
-		remedy = fmt.Sprintf("correct it, give --header yes if it names the columns, or --skip-rows %d if it is not data", at.number)
+		remedy = fmt.Sprintf("correct it, give --header yes if it names the columns, "+
+			"or --skip-rows %d if it is not data", at.number)
 	case at.number < y.witness:
 		remedy = fmt.Sprintf("correct it or, if it is not data, give --skip-rows %d", at.number)
 	case y.delimiter == ',' && max(have, y.width) == 2:

@@ -145,11 +145,13 @@ func (s *libsvmReader) readPair(word []byte) error {
 	index, err := strconv.Atoi(string(key))
 	switch {
 	case !isPair || errors.Is(err, strconv.ErrSyntax) || index < 0 || len(value) == 0:
-		return fmt.Errorf("%s is not INDEX:VALUE; correct it or, if the file is not LIBSVM text, give --input-format csv", quote(word))
+		return fmt.Errorf("%s is not INDEX:VALUE; "+
+			"correct it or, if the file is not LIBSVM text, give --input-format csv", quote(word))
 	case index > s.Limits.Entries:
 		return fmt.Errorf("index %s: %w", shorten(string(key)), s.Limits.tooManyEntries())
 	case index == 0 && s.ZeroBased == "no":
-		return errors.New("it has the index 0, but the indices were to start at 1, as in the training file; give --libsvm-zero-based yes")
+		return errors.New("it has the index 0, but the indices were to start at 1, as in the training file; " +
+			"give --libsvm-zero-based yes")
 	}
 	x, err := s.numbers.entry(value)
 	if err != nil {

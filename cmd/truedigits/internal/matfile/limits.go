@@ -76,7 +76,8 @@ func (l Limits) tooManyEntries() error {
 const (
 	// smallUnpacked is the bytes that any file may unpack to.
 	smallUnpacked = 1 << 25
-	// mostPacking is well above what the XML of a sheet or the strings of a table pack by, and well below deflate's 1000.
+	// mostPacking is well above what the XML of a sheet or the strings of a table pack by, and well below deflate's
+	// 1000.
 	mostPacking = 150
 )
 
@@ -84,7 +85,8 @@ const (
 // unless --max-memory asks for it, to more than real data can.
 func (l Limits) checkUnpacked(packed int64, unpacked float64) error {
 	if l.Memory == 0 && unpacked > smallUnpacked && unpacked > mostPacking*float64(packed) {
-		return fmt.Errorf("its %d bytes unpack to %.3g GB, past the limit of %d times its size; if that is right, give --max-memory GB",
+		return fmt.Errorf("its %d bytes unpack to %.3g GB, past the limit of %d times its size; "+
+			"if that is right, give --max-memory GB",
 			packed, unpacked/1e9, mostPacking)
 	}
 	return l.Memory.Check("unpacking the file", 2*unpacked)

@@ -56,7 +56,8 @@ func (r *reader) newLineReader() (*lineReader, error) {
 	if wide != nil {
 		text = wide.NewDecoder().Reader(text)
 	} else if bytes.IndexByte(bytes.TrimRight(head, "\x00"), 0) >= 0 || head[0] == 0 {
-		return nil, fmt.Errorf("byte %d is NUL, so it is damaged text or a binary file in none of the supported formats; "+
+		return nil, fmt.Errorf("byte %d is NUL, "+
+			"so it is damaged text or a binary file in none of the supported formats; "+
 			"save the matrix again as CSV or with numpy.save", bytes.IndexByte(head, 0)+1)
 	}
 	return r.linesOf(text, name)
@@ -164,7 +165,8 @@ func (l *lineReader) readFilled() (line, bool) {
 			break
 		}
 		l.number++
-		if l.number-l.SkipRows-l.rowsKept > 2*l.Limits.Entries+1<<20 { // rows that were handed on in blocks do not count
+		// Rows that were handed on in blocks do not count.
+		if l.number-l.SkipRows-l.rowsKept > 2*l.Limits.Entries+1<<20 {
 			l.err = l.Limits.tooManyEntries()
 			break
 		}
@@ -197,7 +199,8 @@ func (l *lineReader) readRaw() ([]byte, error) {
 	l.long = append(l.long[:0], text...)
 	for err == bufio.ErrBufferFull {
 		if longest := max(1<<20, l.Limits.Entries); len(l.long) > longest {
-			return nil, fmt.Errorf("line %d is longer than the limit of %d bytes; raise it with --max-entries", l.number+1, longest)
+			return nil, fmt.Errorf("line %d is longer than the limit of %d bytes; raise it with --max-entries",
+				l.number+1, longest)
 		}
 		if text, err = l.in.ReadSlice('\n'); len(l.long)+len(text) > cap(l.long) {
 			if err := l.Limits.Memory.Check(fmt.Sprint("line ", l.number+1), 20*float64(len(l.long))); err != nil {

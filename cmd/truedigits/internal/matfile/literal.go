@@ -14,7 +14,8 @@ var (
 		`(?:$|[-+−.\d\]]|"-?\d|"?(?i:nan|inf|infinity|null|none|true|false)\b|(?:np\.\w+|array|tensor)\())`)
 	keywords = pattern(`^(?:\s*(?:dtype|device|grad_fn|requires_grad)\s*=[^,()]*,?)+`)
 	// wrappers are the functions that leave the numbers in them as they are, up to rounding.
-	wrappers = []string{"array", "asarray", "matrix", "Matrix", "tensor", "Array", "float64", "float32", "int64", "int32", "double", "single"}
+	wrappers = []string{"array", "asarray", "matrix", "Matrix", "tensor", "Array", "float64", "float32", "int64",
+		"int32", "double", "single"}
 )
 
 // startsLiteral says whether the text begins as a pasted array does.
@@ -63,9 +64,11 @@ func (l *lineReader) readLiteral() (*grid, error) {
 	case l.err != nil:
 		return nil, l.err
 	case len(p.open) > 0:
-		return nil, fmt.Errorf("the text ends before the closing %c; paste the whole array", p.open[len(p.open)-1].closer)
+		return nil, fmt.Errorf("the text ends before the closing %c; paste the whole array",
+			p.open[len(p.open)-1].closer)
 	case p.wrapped && !p.matlab && g.rows > 1 && g.cols > 1:
-		return nil, errors.New("the lines may be the rows of a matrix or one long list; end each row with ; or put the list on one line")
+		return nil, errors.New("the lines may be the rows of a matrix or one long list; end each row with ; " +
+			"or put the list on one line")
 	case p.called && p.leafDepth == 1 && g.rows == 1:
 		g.rows, g.cols, g.oneD = g.cols, 1, true
 	}
@@ -92,7 +95,8 @@ func (p *literalReader) readLine(text []byte) error {
 		switch end := bytes.IndexAny(text, " \t,;[](){}"); {
 		case end == 0:
 			err = p.punctuation(text[0])
-		case bytes.HasPrefix(text, []byte("...")) && p.depth <= 1 && p.leafDepth <= 1 && !p.called && len(bytes.TrimSpace(text)) == 3:
+		case bytes.HasPrefix(text, []byte("...")) && p.depth <= 1 && p.leafDepth <= 1 && !p.called &&
+			len(bytes.TrimSpace(text)) == 3:
 			used, continued = len(text), true
 		case end < 0:
 			used, err = p.word(text, nil)
@@ -128,8 +132,10 @@ func (p *literalReader) word(word, text []byte) (int, error) {
 		if arguments == nil {
 			return 0, fmt.Errorf("the argument %s is not understood; paste only the array", quote(word))
 		}
-		if p.single = p.single || bytes.Contains(arguments, []byte("float32")); bytes.Contains(arguments, []byte("float16")) {
-			p.warn("the literal says float16, but its digits are read as float64; save it with numpy.save to keep its values")
+		if p.single = p.single || bytes.Contains(arguments, []byte("float32")); bytes.Contains(arguments,
+			[]byte("float16")) {
+			p.warn("the literal says float16, but its digits are read as float64; " +
+				"save it with numpy.save to keep its values")
 		}
 		return len(arguments), nil
 	}
@@ -144,15 +150,18 @@ func (p *literalReader) entry(word []byte) error {
 	case string(word) == "..." || string(word) == "…":
 		return errors.New(`"..." stands for entries that were not printed; ` + fromPrintout)
 	case p.depth == 0 || p.finished:
-		return fmt.Errorf("%s stands outside the array; keep one array, and nothing else, in the file, or give --input-format csv", quote(word))
+		return fmt.Errorf("%s stands outside the array; "+
+			"keep one array, and nothing else, in the file, or give --input-format csv", quote(word))
 	case p.depth > 2:
 		return fmt.Errorf("the array is %d-D, not a matrix; %s", p.depth, fromManyAxes)
 	case p.depth != p.leafDepth:
-		return fmt.Errorf("%s is not inside as many brackets as the entries before it; correct the brackets", quote(word))
+		return fmt.Errorf("%s is not inside as many brackets as the entries before it; correct the brackets",
+			quote(word))
 	}
 	x, err := p.numbers.entry(word)
 	if err != nil {
-		return fmt.Errorf("row %d, column %d: %w", p.grid.rows+1, p.inRow+1, withRemedy(err, "write every entry as a number"))
+		return fmt.Errorf("row %d, column %d: %w", p.grid.rows+1, p.inRow+1,
+			withRemedy(err, "write every entry as a number"))
 	}
 	if err := p.reserve(&p.grid.entries, 1, 0); err != nil {
 		return err
@@ -172,7 +181,8 @@ func (p *literalReader) punctuation(b byte) error {
 		return nil
 	case ';':
 		if p.depth > 1 {
-			return errors.New("a semicolon inside inner brackets makes blocks, which are not put together; write out the rows")
+			return errors.New("a semicolon inside inner brackets makes blocks, which are not put together; " +
+				"write out the rows")
 		}
 		p.matlab = p.matlab || p.depth == 1
 		return p.endRow()
@@ -205,7 +215,8 @@ func (p *literalReader) endRow() error {
 	case p.inRow == 0:
 		return nil
 	case g.rows > 0 && p.inRow != g.cols:
-		return fmt.Errorf("row %d has %s, but row 1 has %d; correct it or, if this is one long list, put it on one line", g.rows+1, counted(p.inRow, "entry"), g.cols)
+		return fmt.Errorf("row %d has %s, but row 1 has %d; "+
+			"correct it or, if this is one long list, put it on one line", g.rows+1, counted(p.inRow, "entry"), g.cols)
 	}
 	g.rows, g.cols, p.inRow = g.rows+1, p.inRow, 0
 	return nil

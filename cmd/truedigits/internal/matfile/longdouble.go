@@ -26,7 +26,8 @@ func x87(b []byte) longDouble {
 }
 
 func binary128(b []byte) longDouble {
-	x := longDouble{binary.LittleEndian.Uint16(b[14:]), binary.LittleEndian.Uint64(b[8:]) & (1<<48 - 1), binary.LittleEndian.Uint64(b), 112}
+	x := longDouble{binary.LittleEndian.Uint16(b[14:]), binary.LittleEndian.Uint64(b[8:]) & (1<<48 - 1),
+		binary.LittleEndian.Uint64(b), 112}
 	if x.exponent() != 0 {
 		x.high |= 1 << 48
 	}

@@ -10,7 +10,8 @@ import (
 
 const mat4HeaderBytes = 20
 
-var mat4Types = []element{{kind: 'f', size: 8}, {kind: 'f', size: 4}, {kind: 'i', size: 4}, {kind: 'i', size: 2}, {kind: 'u', size: 2}, {kind: 'u', size: 1}}
+var mat4Types = []element{{kind: 'f', size: 8}, {kind: 'f', size: 4}, {kind: 'i', size: 4}, {kind: 'i', size: 2},
+	{kind: 'u', size: 2}, {kind: 'u', size: 1}}
 
 type mat4Header struct {
 	element
@@ -29,12 +30,16 @@ func parseMAT4Header(b []byte) (mat4Header, bool) {
 		field := func(i int) int { return int(int32(order.Uint32(b[4*i:]))) }
 		code, nameBytes := field(0)-1000*machine, field(4)
 		if code < 0 || code/10 >= len(mat4Types) || code%10 > 2 || min(field(1), field(2)) < 0 || field(3)&^1 != 0 ||
-			nameBytes < 2 || nameBytes > min(100, len(b)-mat4HeaderBytes) || b[mat4HeaderBytes] == 0 || b[mat4HeaderBytes+nameBytes-1] != 0 {
+			nameBytes < 2 || nameBytes > min(100, len(b)-mat4HeaderBytes) || b[mat4HeaderBytes] == 0 ||
+			b[mat4HeaderBytes+nameBytes-1] != 0 {
 			continue
 		}
 		e := mat4Types[code/10]
 		e.order = order
-		return mat4Header{e, code%10 == 1, code%10 == 2, field(3) == 1, field(1), field(2), cString(b[mat4HeaderBytes:]), int64(mat4HeaderBytes + nameBytes)}, true
+		return mat4Header{
+			element: e, text: code%10 == 1, sparse: code%10 == 2, complex: field(3) == 1,
+			rows: field(1), cols: field(2), name: cString(b[mat4HeaderBytes:]), bytes: int64(mat4HeaderBytes + nameBytes),
+		}, true
 	}
 	return mat4Header{}, false
 }

@@ -34,14 +34,17 @@ const (
 var (
 	// matTypes say how numbers are stored; matClasses say what they are.
 	matTypes = map[uint32]element{
-		1: {kind: 'i', size: 1}, 2: {kind: 'u', size: 1}, 3: {kind: 'i', size: 2}, 4: {kind: 'u', size: 2}, 5: {kind: 'i', size: 4},
-		6: {kind: 'u', size: 4}, 7: {kind: 'f', size: 4}, 9: {kind: 'f', size: 8}, 12: {kind: 'i', size: 8}, 13: {kind: 'u', size: 8},
+		1: {kind: 'i', size: 1}, 2: {kind: 'u', size: 1}, 3: {kind: 'i', size: 2}, 4: {kind: 'u',
+			size: 2}, 5: {kind: 'i', size: 4},
+		6: {kind: 'u', size: 4}, 7: {kind: 'f', size: 4}, 9: {kind: 'f', size: 8}, 12: {kind: 'i',
+			size: 8}, 13: {kind: 'u', size: 8},
 	}
 	matClasses = map[uint32]element{
 		classSparse: matTypes[9], 6: matTypes[9], 7: matTypes[7], 8: matTypes[1], 9: matTypes[2], 10: matTypes[3],
 		11: matTypes[4], 12: matTypes[5], 13: matTypes[6], 14: matTypes[12], 15: matTypes[13],
 	}
-	matOtherClasses = map[uint32]string{1: "a cell array", classStruct: "an empty struct or an array of structs", 4: "text"}
+	matOtherClasses = map[uint32]string{1: "a cell array", classStruct: "an empty struct or an array of structs",
+		4: "text"}
 )
 
 func notNumeric(what string) error {
@@ -53,7 +56,8 @@ func mat5Order(head []byte) binary.ByteOrder {
 	if len(head) < matHeaderBytes {
 		return nil
 	}
-	return map[string]binary.ByteOrder{"\x00\x01IM": binary.LittleEndian, "\x01\x00MI": binary.BigEndian}[string(head[124:128])]
+	return map[string]binary.ByteOrder{"\x00\x01IM": binary.LittleEndian,
+		"\x01\x00MI": binary.BigEndian}[string(head[124:128])]
 }
 
 func isMAT(head []byte) bool {
@@ -202,7 +206,9 @@ func (r *reader) matMembers(file *io.SectionReader) ([]*member, error) {
 }
 
 // matOpener returns a function that opens a top-level element from its start.
-func (r *reader) matOpener(element *io.SectionReader, order binary.ByteOrder, compressed bool) func() (*matStream, error) {
+func (r *reader) matOpener(
+	element *io.SectionReader, order binary.ByteOrder, compressed bool,
+) func() (*matStream, error) {
 	return func() (s *matStream, err error) {
 		s = &matStream{reader: r, order: order, compressed: compressed}
 		if compressed {

@@ -24,7 +24,8 @@ type marketReader struct {
 
 func isMarketBanner(text []byte) bool {
 	text = bytes.TrimSpace(text[:min(len(text), 64)])
-	return bytes.HasPrefix(text, []byte("%")) && bytes.HasPrefix(bytes.ToLower(bytes.TrimLeft(text, "% ")), []byte("matrixmarket"))
+	return bytes.HasPrefix(text, []byte("%")) &&
+		bytes.HasPrefix(bytes.ToLower(bytes.TrimLeft(text, "% ")), []byte("matrixmarket"))
 }
 
 func (l *lineReader) readMarket() (*grid, error) {
@@ -61,7 +62,8 @@ func (m *marketReader) readBanner() error {
 		words = append(words, "general")
 	}
 	if len(words) < 5 || words[1] != "matrix" || words[2] != "coordinate" && words[2] != "array" {
-		return first.errorf("the banner is not understood; write it like: %s", "%%MatrixMarket matrix coordinate real general")
+		return first.errorf("the banner is not understood; write it like: %s",
+			"%%MatrixMarket matrix coordinate real general")
 	}
 	m.coordinate, m.pattern, m.symmetry = words[2] == "coordinate", words[3] == "pattern", words[4]
 	switch field := words[3]; {
@@ -70,7 +72,8 @@ func (m *marketReader) readBanner() error {
 	case field == "integer", field == "unsigned-integer", m.pattern && m.coordinate:
 		m.dtype = Integer
 	case field != "real" && field != "double":
-		return first.errorf("the field %s is not valid here; it must be real, complex, integer or, for coordinate, pattern",
+		return first.errorf("the field %s is not valid here; "+
+			"it must be real, complex, integer or, for coordinate, pattern",
 			quote(field))
 	}
 	switch m.symmetry {
@@ -127,7 +130,8 @@ func (m *marketReader) readSize() error {
 	case err != nil:
 		return at.errorf("%w", err)
 	case m.symmetry != "general" && m.rows != m.cols:
-		return at.errorf("a %s matrix must be square, not %d×%d; correct the size, or write general in the banner", m.symmetry, m.rows, m.cols)
+		return at.errorf("a %s matrix must be square, not %d×%d; correct the size, or write general in the banner",
+			m.symmetry, m.rows, m.cols)
 	case m.count > m.Limits.Entries:
 		return at.errorf("%w", m.Limits.tooManyEntries())
 	case !m.coordinate && m.symmetry == "skew-symmetric":
@@ -136,7 +140,8 @@ func (m *marketReader) readSize() error {
 		m.count = (m.count + m.rows) / 2
 	}
 	if size := m.src.size; size != unknownSize && int64(m.count) > size/2 {
-		return at.errorf("the file is truncated: its %d bytes cannot hold the %d entries declared here; copy it again, or correct the size", size, m.count)
+		return at.errorf("the file is truncated: its %d bytes cannot hold the %d entries declared here; "+
+			"copy it again, or correct the size", size, m.count)
 	}
 	return nil
 }
@@ -156,7 +161,8 @@ func (m *marketReader) readEntries() error {
 				values = append(values, []byte("1"))
 			}
 		} else if len(values) > m.valuesPerEntry() && m.rows > 1 && m.cols > 1 {
-			m.warn("line %d has several values: they are read column by column, as Matrix Market stores them", at.number)
+			m.warn("line %d has several values: they are read column by column, as Matrix Market stores them",
+				at.number)
 		}
 		for entry := range slices.Chunk(values, m.valuesPerEntry()) {
 			if err := m.readEntry(entry); err != nil {
@@ -165,7 +171,8 @@ func (m *marketReader) readEntries() error {
 		}
 	}
 	if m.err == nil && len(m.values) < m.count {
-		return fmt.Errorf("the file is truncated: line %d declares %s, but it ends after %d; copy it again, or correct that line",
+		return fmt.Errorf("the file is truncated: line %d declares %s, but it ends after %d; "+
+			"copy it again, or correct that line",
 			m.sizeLine, counted(m.count, "entry"), len(m.values))
 	}
 	return m.err
@@ -202,10 +209,12 @@ func (m *marketReader) readEntry(words [][]byte) error {
 
 func (m *marketReader) readPlace() error {
 	if m.pattern && len(m.fields) != 2 {
-		return fmt.Errorf("it has %s, but a pattern entry is ROW COLUMN; correct it, or write real in the banner", counted(len(m.fields), "field"))
+		return fmt.Errorf("it has %s, but a pattern entry is ROW COLUMN; correct it, or write real in the banner",
+			counted(len(m.fields), "field"))
 	}
 	if m.complex && len(m.fields) != 4 {
-		return fmt.Errorf("it has %s, but an entry is ROW COLUMN REAL IMAGINARY; correct it", counted(len(m.fields), "field"))
+		return fmt.Errorf("it has %s, but an entry is ROW COLUMN REAL IMAGINARY; correct it",
+			counted(len(m.fields), "field"))
 	}
 	if !m.pattern && !m.complex && len(m.fields) != 3 {
 		return fmt.Errorf("it has %s, but an entry is ROW COLUMN VALUE; correct it", counted(len(m.fields), "field"))
@@ -213,7 +222,8 @@ func (m *marketReader) readPlace() error {
 	i, rowErr := strconv.Atoi(string(m.fields[0]))
 	j, colErr := strconv.Atoi(string(m.fields[1]))
 	if rowErr != nil || colErr != nil || i < 1 || i > m.rows || j < 1 || j > m.cols {
-		return fmt.Errorf("row %s, column %s is outside the %d×%d matrix; indices are whole numbers from 1", shorten(string(m.fields[0])), shorten(string(m.fields[1])), m.rows, m.cols)
+		return fmt.Errorf("row %s, column %s is outside the %d×%d matrix; indices are whole numbers from 1",
+			shorten(string(m.fields[0])), shorten(string(m.fields[1])), m.rows, m.cols)
 	}
 	m.listed.add(i-1, j-1)
 	return nil
@@ -244,7 +254,8 @@ func (m *marketReader) mirrorListed() error {
 			return fmt.Errorf("row %d, column %[1]d: a skew-symmetric matrix has zeros on its diagonal; "+
 				"remove the entry, or write general in the banner", i+1)
 		case i > j && above[[2]int{j, i}]:
-			return fmt.Errorf("row %d, column %d is given on both sides of the diagonal, but a %s file stores one triangle; "+
+			return fmt.Errorf("row %d, column %d is given on both sides of the diagonal, "+
+				"but a %s file stores one triangle; "+
 				"write general in the banner", i+1, j+1, m.symmetry)
 		case i != j:
 			for _, plane := range m.planes() {

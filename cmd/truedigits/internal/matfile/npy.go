@@ -58,7 +58,9 @@ func readNPYHeader(r io.Reader) (h npyHeader, err error) {
 }
 
 func (h *npyHeader) parse(text string) error {
-	descr, order, shape := npyDescr().FindStringSubmatch(text), npyOrder().FindStringSubmatch(text), npyShape().FindStringSubmatch(text)
+	descr := npyDescr().FindStringSubmatch(text)
+	order := npyOrder().FindStringSubmatch(text)
+	shape := npyShape().FindStringSubmatch(text)
 	if descr == nil || order == nil || shape == nil {
 		return errors.New("it lacks a valid descr, fortran_order or shape")
 	}
@@ -95,7 +97,8 @@ func (r *reader) npyUnusable(h npyHeader) error {
 	case h.kind == 'O' && len(h.shape) == 0:
 		return errors.New(fromSparseObject)
 	case !slices.Contains(npySizes[h.kind], h.size):
-		what := map[byte]string{'O': "Python objects", 'U': "strings", 'S': "strings", 'M': "dates", 'm': "durations"}[h.kind]
+		what := map[byte]string{'O': "Python objects", 'U': "strings", 'S': "strings", 'M': "dates",
+			'm': "durations"}[h.kind]
 		if what == "" {
 			what = fmt.Sprintf("the type %c%d", h.kind, h.size)
 		}

@@ -12,7 +12,8 @@ import (
 func openZip(file *io.SectionReader) (*zip.Reader, error) {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, damaged(".npz, .xlsx or zip archive", errors.New("it has no valid directory, so it may be truncated"))
+		return nil, damaged(".npz, .xlsx or zip archive",
+			errors.New("it has no valid directory, so it may be truncated"))
 	}
 	return archive, nil
 }
@@ -47,7 +48,8 @@ func (r *reader) npzMembers(file *io.SectionReader) ([]*member, error) {
 		}
 	}
 	if members == nil && len(archive.File) > 0 {
-		return nil, fmt.Errorf("this zip archive holds no .npy arrays; unpack it with: unzip FILE, and name the file in it, such as %s", quote(archive.File[0].Name))
+		return nil, fmt.Errorf("this zip archive holds no .npy arrays; "+
+			"unpack it with: unzip FILE, and name the file in it, such as %s", quote(archive.File[0].Name))
 	}
 	r.note("NumPy .npz")
 	return r.joinSciPySparse(members)
@@ -78,7 +80,8 @@ func (r *reader) npzMember(name string, f *zip.File, archiveSize int64) *member 
 	if err != nil {
 		return &member{name: name, unusable: err}
 	}
-	m := &member{name: name, shape: h.shape, stored: h.element.String(), unusable: r.npyUnusable(h), labels: h.holdsStrings()}
+	m := &member{name: name, shape: h.shape, stored: h.element.String(), unusable: r.npyUnusable(h),
+		labels: h.holdsStrings()}
 	m.load = func() (*grid, error) {
 		data, _, err := open()
 		if err != nil {

@@ -191,11 +191,14 @@ func (p *numberParser) fromPlain(text string, nonzero bool) (number, error) {
 func (p *numberParser) checkSize(text []byte, digits, exponent int) error {
 	switch limits := &p.Limits; {
 	case digits > limits.Digits:
-		return fmt.Errorf("%s has %d digits, past the limit of %d; raise it with --max-input-digits", quote(text), digits, limits.Digits)
+		return fmt.Errorf("%s has %d digits, past the limit of %d; raise it with --max-input-digits", quote(text),
+			digits, limits.Digits)
 	case exponent > limits.Exponent:
-		return fmt.Errorf("%s overflows float64, and its exponent is past the limit of %d (--max-exponent); rescale the data", quote(text), limits.Exponent)
+		return fmt.Errorf("%s overflows float64, and its exponent is past the limit of %d (--max-exponent); "+
+			"rescale the data", quote(text), limits.Exponent)
 	case -exponent > limits.Exponent:
-		return fmt.Errorf("the exponent of %s is past the limit of ±%d; raise it with --max-exponent", quote(text), limits.Exponent)
+		return fmt.Errorf("the exponent of %s is past the limit of ±%d; raise it with --max-exponent", quote(text),
+			limits.Exponent)
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ type Options struct {
 	NamedRows      bool      // fill RowNames from the index, which may also be a first column of words
 	AllowComplex   bool      // fill Imag
 	AllowBatch     bool      // take a 3-D array as a batch of matrices
-	KeepSparse     bool      // fill Table.Sparse for a sparse file of real float64 values, unless rows or columns are rearranged
+	KeepSparse     bool      // fill Table.Sparse for real float64 entries, without Keep, Factors or DropMissing
 	KeepLong       bool      // fill Exact for long doubles, and for text with more digits than a float64 accounts for
 	Stdin          io.Reader // what "-" reads; os.Stdin if nil
 
@@ -58,14 +58,16 @@ type Options struct {
 	training *coding // set for a test file
 }
 
-var formatNames = []string{"csv", "literal", "mtx", "libsvm", "npy", "npz", "mat", "idx", "parquet", "xlsx", "safetensors"}
+var formatNames = []string{"csv", "literal", "mtx", "libsvm", "npy", "npz", "mat", "idx", "parquet", "xlsx",
+	"safetensors"}
 
 // AddFlags defines the flags that fill o, --exact-input among them. Set TargetKind first:
 // --target is defined only if there is a target.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Exact, "exact-input", false,
 		"take decimal text and large integers as exact, not as the nearest float64")
-	flags.StringVar(&o.Var, "var", "", "the array `NAME` to read from an .npz, .mat or safetensors file that has several")
+	flags.StringVar(&o.Var, "var", "", "the array `NAME` to read from an .npz, "+
+		".mat or safetensors file that has several")
 	flags.StringVar(&o.Var, "sheet", "", "the sheet `NAME` to read from an Excel workbook that has several")
 	flags.StringArrayVar(&o.Drop, "drop", nil, "ignore the column `COL` (a name, or a number from 1); repeatable")
 	flags.StringArrayVar(&o.Keep, "keep", nil, "use only the columns `COL,COL`, in that order; repeatable")
@@ -132,7 +134,8 @@ func (o *Options) delimiter() byte {
 // check refuses flag values that mean nothing.
 func (o *Options) check() error {
 	for _, f := range [][2]string{
-		{"header", o.Header}, {"index-column", o.IndexColumn}, {"comments", o.Comments}, {"libsvm-zero-based", o.ZeroBased},
+		{"header", o.Header}, {"index-column", o.IndexColumn}, {"comments", o.Comments}, {"libsvm-zero-based",
+			o.ZeroBased},
 	} {
 		if f[1] != "" && f[1] != "yes" && f[1] != "no" {
 			return fmt.Errorf("--%s takes yes or no, not %s", f[0], quote(f[1]))
@@ -143,7 +146,8 @@ func (o *Options) check() error {
 	case o.Format != "" && !slices.Contains(formatNames, o.Format):
 		return fmt.Errorf("--input-format takes one of %s, not %s", strings.Join(formatNames, ", "), quote(o.Format))
 	case o.Delimiter != "" && o.delimiter() == 0:
-		return fmt.Errorf("--delimiter takes comma, semicolon, tab, space or one character that numbers do not use, not %s", quote(o.Delimiter))
+		return fmt.Errorf("--delimiter takes comma, semicolon, tab, space or one character that numbers do not use, "+
+			"not %s", quote(o.Delimiter))
 	case !knownMark:
 		return fmt.Errorf("--decimal takes point or comma, not %s", quote(o.Decimal))
 	case o.SkipRows < 0 || o.SkipFooter < 0 || o.Features < 0:

@@ -98,7 +98,8 @@ func (p *parquetReader) chooseColumns() error {
 	for _, j := range g.stored {
 		switch field := fields[j]; {
 		case isNested(field) && g.roles[j] != feature:
-			return fmt.Errorf("%s: %s, which are neither numbers nor labels; choose another column", g.label(j), g.text[j])
+			return fmt.Errorf("%s: %s, which are neither numbers nor labels; choose another column", g.label(j),
+				g.text[j])
 		case g.text[j] != "", g.roles[j] == factor && field.Type().Kind() == parquet.Boolean:
 			g.levels[j] = &levels{hasWords: true}
 		default:
@@ -183,7 +184,8 @@ func (p *parquetReader) checkSize() error {
 	for _, group := range p.file.Metadata().RowGroups {
 		rows += float64(group.NumRows)
 		for _, j := range p.grid.stored {
-			unpacked += math.Abs(float64(group.Columns[p.file.Root().Columns()[j].Index()].MetaData.TotalUncompressedSize))
+			chunk := group.Columns[p.file.Root().Columns()[j].Index()]
+			unpacked += math.Abs(float64(chunk.MetaData.TotalUncompressedSize))
 		}
 	}
 	if rows != float64(p.grid.rows) {
@@ -224,7 +226,8 @@ func (p *parquetReader) readColumn(k, j int) error {
 				if !v.IsNull() {
 					x = convert(v)
 				} else if !p.DropMissing && (!p.AllowNonFinite || g.levels[j] != nil) {
-					return fmt.Errorf("row %d, %s: the value is missing; fill it in, or leave out such rows with --drop-missing",
+					return fmt.Errorf("row %d, %s: the value is missing; "+
+						"fill it in, or leave out such rows with --drop-missing",
 						row+1, g.label(j))
 				}
 				g.set(row*g.cols+k, x)

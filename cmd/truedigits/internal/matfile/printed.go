@@ -13,8 +13,8 @@ import (
 
 var (
 	// elisionNote matches what tibbles, R, pandas and Julia say under a table that they have shortened.
-	elisionNote = pattern(`\d (?:more (?:rows?|variables?|columns?)\b|rows x \d+ columns\]|(?:rows?|columns?) omitted)|` +
-		`-- omitted \d+ (?:rows?|entries|columns?)`)
+	elisionNote = pattern(`\d (?:more (?:rows?|variables?|columns?)\b|rows x \d+ columns\]|` +
+		`(?:rows?|columns?) omitted)|-- omitted \d+ (?:rows?|entries|columns?)`)
 	// wrapNote matches the start of a further block of columns in MATLAB's and Octave's display.
 	wrapNote = pattern(`^\s*Columns? \d+(?: (?:through|and) \d+)?:?\s*$`)
 	// scaleNote matches their factor above a matrix.
@@ -37,7 +37,8 @@ func checkWhole(sample []row) error {
 	for _, r := range sample {
 		hasDots := slices.ContainsFunc(r.cells, isDots)
 		switch {
-		case hasDots && every(r.cells[min(1, r.width-1):r.width], isDots), r.has(wordCell) && elisionNote().Match(r.text):
+		case hasDots && every(r.cells[min(1, r.width-1):r.width], isDots), r.has(wordCell) &&
+			elisionNote().Match(r.text):
 			return shortened(r.line)
 		case r.has(wordCell) && (wrapNote().Match(r.text) || bytes.HasSuffix(bytes.TrimSpace(r.text), []byte(`  \`))):
 			return inBlocks(r.line)
@@ -98,7 +99,10 @@ type alignment struct {
 func findAlignment(sample []line) *alignment {
 	const mostTitles, mostLines, mostBytes = 3, 200, 10_000
 	sample = sample[:min(len(sample), mostLines)]
-	if slices.ContainsFunc(sample, func(l line) bool { return len(l.text) > mostBytes || bytes.ContainsAny(l.text, "\t\"") }) {
+	if slices.ContainsFunc(sample, func(l line) bool {
+		return len(l.text) > mostBytes ||
+			bytes.ContainsAny(l.text, "\t\"")
+	}) {
 		return nil
 	}
 	for top := 0; top <= mostTitles && top+1 < len(sample); top++ {

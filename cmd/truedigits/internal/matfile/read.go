@@ -19,8 +19,8 @@ func Read(ctx context.Context, path string, o Options) (*Table, error) {
 	return withReader(ctx, path, o, (*reader).table)
 }
 
-// ReadArrays reads the arrays of numbers in an .npz, .mat or safetensors file, in the file's order. It lists as Unusable the
-// other members and those that the options do not allow. Of the options, only Limits, Exact, KeepLong,
+// ReadArrays reads the arrays of numbers in an .npz, .mat or safetensors file, in the file's order. It lists as
+// Unusable the other members and those that the options do not allow. Of the options, only Limits, Exact, KeepLong,
 // AllowComplex and AllowBatch count. NaN and ±Inf are let through. The limit on entries is on their sum.
 func ReadArrays(ctx context.Context, path string, o Options) ([]Array, error) {
 	o = Options{
@@ -49,7 +49,9 @@ type reader struct {
 }
 
 // withReader opens path, runs read, and puts the file's name in front of any error.
-func withReader[T any](ctx context.Context, path string, o Options, read func(*reader) (T, error)) (result T, err error) {
+func withReader[T any](
+	ctx context.Context, path string, o Options, read func(*reader) (T, error),
+) (result T, err error) {
 	if err := o.check(); err != nil {
 		return result, err
 	}
@@ -153,7 +155,8 @@ func (r *reader) closeAccount(g *grid, format string) {
 		r.note("left out as not numeric: %s", g.labels(r.coding.leftOut))
 	}
 	if r.rowsDropped != nil {
-		r.note("%s with a missing value left out: %s", counted(len(r.rowsDropped), "data row"), listedRanges(r.rowsDropped))
+		r.note("%s with a missing value left out: %s", counted(len(r.rowsDropped), "data row"),
+			listedRanges(r.rowsDropped))
 	}
 	if r.src.compression != "" {
 		r.note("unpacked from %s", r.src.compression)

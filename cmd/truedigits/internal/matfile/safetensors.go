@@ -67,7 +67,10 @@ func (r *reader) tensorMembers(file *io.SectionReader) (members []*member, err e
 		tensors[name] = t
 	}
 	names := slices.Sorted(maps.Keys(tensors))
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(tensors[a].DataOffsets[0], tensors[b].DataOffsets[0]) })
+	slices.SortStableFunc(names, func(a, b string) int {
+		return cmp.Compare(tensors[a].DataOffsets[0],
+			tensors[b].DataOffsets[0])
+	})
 	r.note("safetensors")
 	data := io.NewSectionReader(file, start, file.Size()-start)
 	for _, name := range names {

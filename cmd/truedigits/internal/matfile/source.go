@@ -104,7 +104,8 @@ func (c cancellable) Read(p []byte) (int, error) {
 }
 
 func openFile(ctx context.Context, path string) (*os.File, error) {
-	f, err := unlessCancelled(ctx, func() (*os.File, error) { return os.Open(path) }) // a named pipe waits for its writer
+	// A named pipe waits for its writer.
+	f, err := unlessCancelled(ctx, func() (*os.File, error) { return os.Open(path) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("no such file; check the name and the folder")
 	}

@@ -93,9 +93,11 @@ func (r *reader) sparseGrid(g *grid, p places) (*grid, error) {
 		return nil, err
 	}
 	within := func(indices []int, size int) bool {
-		return len(indices) == len(g.values) && every(indices, func(index int) bool { return 0 <= index && index < size })
+		return len(indices) == len(g.values) &&
+			every(indices, func(index int) bool { return 0 <= index && index < size })
 	}
-	if !within(p.rows, g.rows) || !within(p.cols, g.cols) || g.imag.values != nil && len(g.imag.values) != len(g.values) {
+	if !within(p.rows, g.rows) || !within(p.cols, g.cols) || g.imag.values != nil &&
+		len(g.imag.values) != len(g.values) {
 		return nil, errSparseIndices
 	}
 	g.places = &p
@@ -186,7 +188,8 @@ func (g *grid) keepSparseColumns(js []int) {
 }
 
 func (g *grid) compressedRows() *Sparse {
-	return &Sparse{Rows: g.rows, Cols: g.cols, Starts: g.places.rowStarts(g.rows), Columns: g.places.cols, Values: g.values}
+	return &Sparse{Rows: g.rows, Cols: g.cols, Starts: g.places.rowStarts(g.rows), Columns: g.places.cols,
+		Values: g.values}
 }
 
 // asIndices converts stored numbers that count from base to indices from 0; whatever cannot be one becomes -1.
@@ -202,7 +205,8 @@ func asIndices(values []float64, base int) []int {
 }
 
 // sciPyIndices are the two arrays of indices that each layout of scipy.sparse.save_npz has.
-var sciPyIndices = map[string][2]string{"csr": {"indptr", "indices"}, "csc": {"indptr", "indices"}, "coo": {"row", "col"}}
+var sciPyIndices = map[string][2]string{"csr": {"indptr", "indices"}, "csc": {"indptr", "indices"},
+	"coo": {"row", "col"}}
 
 // joinSciPySparse replaces the members that scipy.sparse.save_npz writes by the one matrix that they describe.
 func (r *reader) joinSciPySparse(members []*member) ([]*member, error) {
@@ -223,7 +227,8 @@ func (r *reader) joinSciPySparse(members []*member) ([]*member, error) {
 	if err != nil || len(size) != 2 || min(size[0], size[1]) < 0 {
 		return nil, damaged("sparse matrix", errors.New("its shape is not that of a matrix"))
 	}
-	m := &member{name: "data", shape: size, stored: "SciPy sparse " + layout + " " + data.stored, unusable: data.unusable}
+	m := &member{name: "data", shape: size, stored: "SciPy sparse " + layout + " " + data.stored,
+		unusable: data.unusable}
 	m.load = func() (*grid, error) {
 		if err := r.checkSparseShape(size[0], size[1]); err != nil {
 			return nil, err

@@ -16,7 +16,8 @@ import (
 var (
 	typography = strings.NewReplacer(
 		"−", "-", "–", "-", "‐", "-", "‑", "-", "‒", "-", "﹣", "-", "⁄", "/", "’", "'", "‘", "'", "“", `"`, "”", `"`,
-		"\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2007", " ", "\u200b", "", "\u200e", "", "\u200f", "", "\u2060", "", byteOrderMark, "",
+		"\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2007", " ",
+		"\u200b", "", "\u200e", "", "\u200f", "", "\u2060", "", byteOrderMark, "",
 	)
 	otherExponent = pattern(`^(.*[\d.])(?:[dDqQ]|\*\^| ?[×x*] ?10\^)([+-]?\d+)$|^([+-]?\d?\.\d{4,})([+-][1-3]\d\d)$`)
 	hexFloat      = pattern(`^[+-]?0[xX]([[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)(?:[pP]([+-]?\d+))?$`)
@@ -33,7 +34,8 @@ var (
 	}
 	truthValues  = map[string]float64{"true": 1, "false": 0}
 	missingWords = map[string]bool{
-		"na": true, "n/a": true, "<na>": true, "null": true, "none": true, "missing": true, "?": true, "-": true, "--": true, ".": true,
+		"na": true, "n/a": true, "<na>": true, "null": true, "none": true, "missing": true,
+		"?": true, "-": true, "--": true, ".": true,
 		"..": true, "#n/a": true, "#na": true, "#nv": true, "#yok": true, "#hiányzik": true, "#není_k_dispozici": true,
 	}
 	// spreadsheetError matches #DIV/0!, #WERT!, #¿NOMBRE?, #Н/Д and the like, and LibreOffice's Err:502.
@@ -54,7 +56,7 @@ func tidy(cell []byte) string {
 			return s[:i] + "e" + s[i+1:]
 		}
 	}
-	if _, plain := scanDecimal([]byte(s), '.'); plain || len(s) > 1000 || strings.Contains(s, "0x") || strings.Contains(s, "0X") {
+	if isDecimal(s, '.') || len(s) > 1000 || strings.Contains(s, "0x") || strings.Contains(s, "0X") {
 		return s
 	}
 	if m := otherExponent().FindStringSubmatch(s); m != nil {
@@ -152,7 +154,8 @@ func (p *numberParser) fromGrouped(s string) (number, error) {
 	}, s)
 	p.note("thousands separators")
 	if p.spacesInDoubt && strings.Contains(s, " ") {
-		p.warn("%s is read as one number; if it is a row of several, put the matrix between [ and ], and if not, give --decimal",
+		p.warn("%s is read as one number; if it is a row of several, put the matrix between [ and ], and if not, "+
+			"give --decimal",
 			quote(s))
 	}
 	if p.Decimal == "" && isDecimal(s, otherMark(p.mark)) {
@@ -170,8 +173,10 @@ func (p *numberParser) notNumber(s string) error {
 	case complexNumber().MatchString(s):
 		return errors.New(quote(s) + " is complex, and complex numbers are read only from .npy, .npz, .mat and .mtx; " +
 			fromPrintout)
-	case strings.IndexByte(s, other) >= 0 && isDecimal(s, other) || strings.ContainsAny(s, ".,") && grouped[other]().MatchString(s) && p.grouping:
-		return fmt.Errorf("%s does not go with the decimal %s; use one mark throughout, and name it with --decimal point or --decimal comma", quote(s), markNames[p.mark])
+	case strings.IndexByte(s, other) >= 0 && isDecimal(s, other),
+		strings.ContainsAny(s, ".,") && grouped[other]().MatchString(s) && p.grouping:
+		return fmt.Errorf("%s does not go with the decimal %s; use one mark throughout, "+
+			"and name it with --decimal point or --decimal comma", quote(s), markNames[p.mark])
 	}
 	return textError{quote(s) + " is not a number"}
 }
@@ -205,7 +210,8 @@ func classify(cell []byte) cellKind {
 	case !strings.ContainsAny(s, "0123456789"):
 		return wordCell
 	case isDecimal(s, ',') && !strings.HasPrefix(s, ",") && !strings.HasSuffix(s, ","),
-		hexFloat().MatchString(s), fraction().MatchString(s), grouped['.']().MatchString(s), grouped[',']().MatchString(s):
+		hexFloat().MatchString(s), fraction().MatchString(s),
+		grouped['.']().MatchString(s), grouped[',']().MatchString(s):
 		return numberCell
 	}
 	letters, leads := 0, false

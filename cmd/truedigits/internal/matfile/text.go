@@ -9,7 +9,9 @@ import (
 	"strings"
 )
 
-var errNoNumbers = errors.New("the file is empty but for comments, a header or blank lines: it has no row of numbers; check the step that wrote it")
+var errNoNumbers = errors.New("the file is empty but for comments, a header or blank lines: it has no row of numbers; " +
+	"" +
+	"check the step that wrote it")
 
 // readText reads whichever text format the file has.
 func (r *reader) readText() (g *grid, format string, err error) {
@@ -18,7 +20,8 @@ func (r *reader) readText() (g *grid, format string, err error) {
 		return nil, "", err
 	}
 	if len(l.sample) == 0 && r.SkipRows > 0 {
-		return nil, "", fmt.Errorf("--skip-rows %d leaves nothing of its %s; skip fewer", r.SkipRows, counted(l.number, "line"))
+		return nil, "", fmt.Errorf("--skip-rows %d leaves nothing of its %s; skip fewer", r.SkipRows,
+			counted(l.number, "line"))
 	}
 	if len(l.sample) == 0 && r.SkipFooter > 0 {
 		return nil, "", fmt.Errorf("--skip-footer %d leaves nothing; skip fewer", r.SkipFooter)
@@ -74,7 +77,8 @@ func textFormat(sample []line) (string, error) {
 	case isMarketBanner(text):
 		return "mtx", nil
 	case strings.HasPrefix(start, "svm_type "):
-		return "", errors.New("it is a LIBSVM model, not data; give the training file here, and the model to svm --result")
+		return "", errors.New("it is a LIBSVM model, not data; " +
+			"give the training file here, and the model to svm --result")
 	case strings.HasPrefix(start, "<!doctype"), strings.HasPrefix(start, "<html"), strings.HasPrefix(start, "<?xml"):
 		return "", errors.New("it is a web page or XML, not a table; if it was downloaded, fetch the raw file")
 	case jsonTable().Match(opening):
@@ -86,7 +90,8 @@ func textFormat(sample []line) (string, error) {
 	case jsonRecords().Match(opening):
 		return "", errors.New(fromJSONRecords)
 	case stray >= 0:
-		return "", sample[stray].errorf("a Matrix Market banner has other text before it; remove that, or give --skip-rows %d", sample[stray].number-1)
+		return "", sample[stray].errorf("a Matrix Market banner has other text before it; "+
+			"remove that, or give --skip-rows %d", sample[stray].number-1)
 	case startsLiteral(opening):
 		return "literal", nil
 	case looksLikeLIBSVM(sample[first:]):

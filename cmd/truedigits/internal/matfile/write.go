@@ -44,7 +44,8 @@ func WriteMatrixMarket(w io.Writer, a mat.Matrix) error {
 	fmt.Fprintf(out, "%%%%MatrixMarket matrix array real general\n%d %d\n", rows, cols)
 	for j := range cols {
 		for i := range rows {
-			if _, err := out.Write(append(strconv.AppendFloat(out.AvailableBuffer(), a.At(i, j), 'g', -1, 64), '\n')); err != nil {
+			if _, err := out.Write(append(strconv.AppendFloat(out.AvailableBuffer(), a.At(i, j), 'g', -1, 64),
+				'\n')); err != nil {
 				return err
 			}
 		}
@@ -64,7 +65,8 @@ func writeNPY(w io.Writer, a Array) error {
 		shape, count = shape+strconv.Itoa(n)+",", count*n
 	}
 	if count != len(a.Data) || a.Imag != nil && count != len(a.Imag) {
-		return fmt.Errorf("array %s: %s cannot have the shape %s", a.Name, counted(len(a.Data), "entry"), shapeText(a.Shape))
+		return fmt.Errorf("array %s: %s cannot have the shape %s", a.Name, counted(len(a.Data), "entry"),
+			shapeText(a.Shape))
 	}
 	descr := "<f8"
 	if a.Imag != nil {
@@ -102,7 +104,8 @@ func MatrixArray(name string, a mat.Matrix) Array {
 func WriteNPZ(w io.Writer, arrays ...Array) error {
 	archive := zip.NewWriter(w)
 	for _, a := range arrays {
-		member, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy", Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)})
+		member, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy",
+			Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)})
 		if err != nil {
 			return err
 		}

@@ -120,7 +120,8 @@ func (r *reader) chooseSheet(book *excelize.File) (string, error) {
 	case 1:
 		return sheets[0], nil
 	}
-	return "", fmt.Errorf("the workbook has %d sheets: %s; choose one with --sheet NAME", len(sheets), listedShort(sheets))
+	return "", fmt.Errorf("the workbook has %d sheets: %s; choose one with --sheet NAME", len(sheets),
+		listedShort(sheets))
 }
 
 // sheetText yields a sheet as CSV.
@@ -133,9 +134,11 @@ type sheetText struct {
 }
 
 // shownAsDate matches a date or a time as Excel shows it. It is stored as a number of days.
-var shownAsDate = pattern(`\d[-/:年月]\s?\d|\d\.\d+\.\d|(?i:\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b)`)
+var shownAsDate = pattern(`\d[-/:年月]\s?\d|\d\.\d+\.\d|` +
+	`(?i:\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b)`)
 
-// newSheetText reads ahead the rows that settle the layout. Among them it keeps dates as they are shown, which is as text.
+// newSheetText reads ahead the rows that settle the layout. Among them it keeps dates as they are shown, which is as
+// text.
 func (r *reader) newSheetText(book *excelize.File, sheet string) (*sheetText, error) {
 	rows, err := book.Rows(sheet)
 	if err != nil {

@@ -24,7 +24,8 @@ const arenasVariable = "MALLOC_ARENA_MAX"
 
 // lastWords are what Go's runtime and the C library say when the system refuses them memory or a thread's stack.
 var lastWords = []string{
-	"out of memory", "cannot allocate memory", "failed to reserve", "cannot map pages", "failed to create new OS thread",
+	"out of memory", "cannot allocate memory", "failed to reserve", "cannot map pages", "failed to create new OS " +
+		"thread",
 	"pthread_create failed", "malloc failed", "failed to map segment",
 }
 
@@ -48,7 +49,8 @@ func Guard(catchSignals func() <-chan os.Signal) (ran bool, status int, err erro
 		return false, 0, nil
 	}
 	if _, isSet := os.LookupEnv(arenasVariable); !isSet {
-		syscall.Exec(program, os.Args, append([]string{arenasVariable + "=1"}, os.Environ()...)) // returns only if it fails
+		// This returns only if it fails.
+		syscall.Exec(program, os.Args, append([]string{arenasVariable + "=1"}, os.Environ()...))
 	}
 	child, dump, err := startChild(program)
 	if err != nil {
@@ -67,7 +69,8 @@ func Guard(catchSignals func() <-chan os.Signal) (ran bool, status int, err erro
 	}
 	isLastWord := func(words string) bool { return bytes.Contains(dump.Bytes(), []byte(words)) }
 	if status != 0 && slices.ContainsFunc(lastWords, isLastWord) {
-		return true, status, fmt.Errorf("ran out of memory within the %.3g GB that ulimit allows; %s, or raise that limit",
+		return true, status, fmt.Errorf("ran out of memory within the %.3g GB that ulimit allows; "+
+			"%s, or raise that limit",
 			limit/gigabyte, askForLess)
 	}
 	os.Stderr.Write(dump.Bytes())

@@ -93,7 +93,8 @@ func ReadPairs(ctx context.Context, source io.Reader, data Data) ([]*Model, erro
 // wholeLines refuses a last line without its end, which may have lost digits.
 func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 	if atEOF && len(data) > 0 && !slices.Contains(data, '\n') {
-		return 0, nil, errors.New("it does not end with a line feed, so the file may be cut short; save the model again, or add one if it is whole")
+		return 0, nil, errors.New("it does not end with a line feed, so the file may be cut short; " +
+			"save the model again, or add one if it is whole")
 	}
 	return bufio.ScanLines(data, atEOF)
 }
@@ -142,7 +143,8 @@ func (r *reader) header(key string, values []string) (err error) {
 		}
 	case "nr_class":
 		if r.classes, err = strconv.Atoi(value); err != nil || r.classes < 2 || r.classes > r.points {
-			return fmt.Errorf("the model has %.30q classes, but needs from two to the %d of the points", value, r.points)
+			return fmt.Errorf("the model has %.30q classes, but needs from two to the %d of the points", value,
+				r.points)
 		}
 	case "label":
 		r.labels = values
@@ -160,7 +162,8 @@ func (r *reader) header(key string, values []string) (err error) {
 		}
 	case "total_sv":
 		if r.total, err = strconv.Atoi(value); err != nil || r.total < 1 || r.total > r.points {
-			return fmt.Errorf("total_sv is %.30q, but the data have %d points; was it trained on them?", value, r.points)
+			return fmt.Errorf("total_sv is %.30q, but the data have %d points; was it trained on them?", value,
+				r.points)
 		}
 	case "SV":
 		return r.checkHeader(value)
@@ -175,7 +178,8 @@ func (r *reader) checkHeader(afterSV string) error {
 	if afterSV != "" {
 		return errors.New("SV must stand alone on its line")
 	}
-	for _, key := range slices.Concat([]string{"svm_type", "kernel_type", "nr_class", "total_sv", "rho", "label"}, r.needs) {
+	for _, key := range slices.Concat([]string{"svm_type", "kernel_type", "nr_class", "total_sv", "rho", "label"},
+		r.needs) {
 		if !r.seen[key] {
 			return fmt.Errorf("the header ends without %s", key)
 		}
@@ -237,9 +241,11 @@ func (r *reader) finish() ([]*Model, error) {
 	case !r.seen["SV"]:
 		return nil, errors.New("it ends before the line SV; save the model again")
 	case len(r.coefficients) < r.total:
-		return nil, fmt.Errorf("it ends after %d of %d support vectors; save the model again", len(r.coefficients), r.total)
+		return nil, fmt.Errorf("it ends after %d of %d support vectors; save the model again", len(r.coefficients),
+			r.total)
 	case r.usesZero && r.usesFinal:
-		return nil, fmt.Errorf("it has the features 0 to %d, but the data have only %[1]d; was it trained on them?", r.features)
+		return nil, fmt.Errorf("it has the features 0 to %d, but the data have only %[1]d; was it trained on them?",
+			r.features)
 	}
 	var classOf []int
 	for class, count := range r.counts {

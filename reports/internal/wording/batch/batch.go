@@ -47,7 +47,8 @@ func Describe(findings *verify.Batch) *doc.Document {
 		Sample:  b.table("The worst matrices", b.Matrices[:min(len(b.Matrices), onOneScreen)], b.shown),
 		Full:    []doc.Table{b.table("All matrices, the worst first", b.Matrices, b.Routes)},
 		Figures: b.figures(),
-		Causes: []doc.Note{{Text: fmt.Sprintf("Matrices count from 1. Add --matrix %d for the whole report on the worst.",
+		Causes: []doc.Note{{Text: fmt.Sprintf("Matrices count from 1. Add --matrix %d for the whole report on the "+
+			"worst.",
 			b.Matrices[0].Index)}},
 		Tidy: b.tidy(),
 	}
@@ -84,7 +85,8 @@ func (b batch) headlines() (notes []doc.Note) {
 		note.Text = fmt.Sprintf("%d of %d matrices have %s correct digits throughout.",
 			trusted, len(b.Matrices), number.Exact(b.TrustDigits))
 		if worst.Digits.Defined() {
-			note.Text += fmt.Sprintf(" The worst, matrix %d, has %s.", worst.Matrix, wording.DigitsCell(worst.Digits, 0).Text)
+			note.Text += fmt.Sprintf(" The worst, matrix %d, has %s.", worst.Matrix,
+				wording.DigitsCell(worst.Digits, 0).Text)
 		}
 		notes = append(notes, note)
 	}
@@ -165,7 +167,8 @@ func (b batch) figures() []figure.Figure {
 	for k, r := range b.shown {
 		series := figure.Series{Name: r.Name, Style: figure.Markers, Color: figure.Color(k + 1)}
 		for _, m := range b.Matrices {
-			series.Points = append(series.Points, figure.Point{X: figure.Of(m.Index), Y: wording.Measured(routeOn(m, r.Name).Digits)})
+			series.Points = append(series.Points,
+				figure.Point{X: figure.Of(m.Index), Y: wording.Measured(routeOn(m, r.Name).Digits)})
 		}
 		f.Series = append(f.Series, series)
 	}
