@@ -69,6 +69,7 @@ func (o SpectrumOptions) run(ctx context.Context, name spectral.Audit, a mat.Mat
 			found.Kernel = kernel
 			return found
 		},
+		certify: spectral.Certify,
 	}.run(ctx, o.Options, o.Result)
 }
 

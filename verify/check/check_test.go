@@ -108,7 +108,7 @@ func TestRefusals(t *testing.T) {
 		{"a cluster that splits a group", decomposition, "2 2 3 3.0", "2 2 2 3.0", "whole groups"},
 		{"two vectors for one value", decomposition, "1 1 1 28.0", "2 2 3 0.0", "no value of its own"},
 		{"a claim that nothing proves", decomposition, "set cluster", "claim logdet 1\n0 0\nset cluster", "has no part"},
-		{"a setting that nothing reads", decomposition, "set cluster", "set standardize 5\nset cluster", "has no part"},
+		{"a setting that nothing reads", decomposition, "set cluster", "set ridge 5\nset cluster", "has no part"},
 		{"a narrowed enclosure", skewed, "0 2\n", "0 0.999\n", "enclosure 1 of values"},
 		{"too many digits of a null vector", mixed, "3 3 3 2.5", "3 3 3 3.1", "left vector 3"},
 		{"no claim", decomposition, "problem svd", "problem none", "no claim"},

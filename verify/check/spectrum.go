@@ -7,7 +7,12 @@ package check
 // The witness is any n vectors vⱼ. Taken at unit length, vⱼ has the Rayleigh
 // quotient θⱼ = vⱼᵀGvⱼ and a residual ‖Gvⱼ − θⱼvⱼ‖ of at most ρⱼ.
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+)
 
 type spectrum struct {
 	*checker
@@ -36,8 +41,8 @@ func (c *checker) spectrum(problem string) {
 	rightNull := c.nullVectors("witness null", s.a)
 	leftNull := c.nullVectors("witness left-null", s.a.transposed())
 	rankAtMost := min(cols-len(rightNull.rows), rows-len(leftNull.rows))
-	if problem == "pca" && c.setting("standardize") != "" { // which keeps the rank
-		s.standardize(whole(count(c.setting("standardize"))))
+	if s.singular && c.setting("standardize") != "" { // which keeps the rank
+		s.standardize(count(c.setting("standardize")))
 	}
 	short, long := "right", "left"
 	if rows < cols {
@@ -72,19 +77,22 @@ func centred(a Matrix) Matrix {
 	return a.plus(-1, means)
 }
 
-// standardize stands in for scaling each column x ≠ 0 to the length √d, which is not
-// rational. The witness gives a factor f ≥ 0, and with t = f‖x‖/√d the column f·x is
-// off by √d·|t − 1| ≤ √d·|t² − 1|.
-func (s *spectrum) standardize(d *big.Rat) {
-	require(d.Sign() > 0, "the columns cannot be standardised to the length 0")
-	factors, columns := s.matrix("witness scales", 1, s.a.cols()), s.a.transposed()
+// standardize stands in for dividing each column x by its standard deviation s, which
+// is not rational. The witness gives a factor f ≥ 0, and f·x is off by ‖x‖·|fs − 1|/s,
+// which is at most ‖x‖·|f²s² − 1|/s.
+func (s *spectrum) standardize(degrees int) {
+	require(degrees > 0, "a standard deviation cannot be taken over 0")
+	factors, unscaled := s.matrix("witness scales", 1, s.a.cols()), strings.Split(s.setting("unscaled"), ",")
+	columns, deviations := s.a.transposed(), centred(s.a).transposed()
 	for j := range columns.rows {
+		variance := quo(deviations.row(j).square(), whole(degrees))
+		if variance.Sign() == 0 || slices.Contains(unscaled, strconv.Itoa(j+1)) {
+			variance = one
+		}
 		f := factors.At(0, j)
 		require(f.Sign() >= 0, "scale %d is negative", j+1)
-		if square := columns.row(j).square(); square.Sign() > 0 {
-			miss := sub(mul(mul(f, f), square), d)
-			s.delta = add(s.delta, rootAbove(quo(mul(miss, miss), d)))
-		}
+		miss := abs(sub(mul(mul(f, f), variance), one))
+		s.delta = add(s.delta, mul(miss, rootAbove(quo(columns.row(j).square(), variance))))
 	}
 	s.a = s.a.timesColumns(factors)
 }

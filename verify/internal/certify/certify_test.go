@@ -37,7 +37,7 @@ func TestLongNullVectorsAreFoundOrOwnedUpTo(t *testing.T) {
 	defer func(work float64) { maxWork = work }(maxWork)
 	for _, problem := range []string{"svd", "eig"} {
 		a := lowRank(problem == "eig")
-		d := Decomposition{Problem: problem, A: exact.FromFloats(a), Digits: 30}
+		d := Decomposition{Symmetric: problem == "eig", A: exact.FromFloats(a), Digits: 30}
 		if problem == "eig" {
 			e, err := linalg.SymmetricEigen(t.Context(), linalg.FloatSource(a), linalg.Options{})
 			if err != nil {
@@ -92,9 +92,9 @@ func TestAnExactZeroInALongSolutionIsFoundOrOwnedUpTo(t *testing.T) {
 
 func TestAResultIsSpelledExactly(t *testing.T) {
 	for _, x := range []float64{0, 1, -0.1, 100, 1e22, 1e23, math.MaxFloat64, math.SmallestNonzeroFloat64, 0x1p-1022} {
-		got, ok := new(big.Rat).SetString(exactDecimal(x))
+		got, ok := new(big.Rat).SetString(exactNumber(Floats(x)[0]))
 		if !ok || got.Cmp(new(big.Rat).SetFloat64(x)) != 0 {
-			t.Errorf("%g is spelled %s", x, exactDecimal(x))
+			t.Errorf("%g is spelled %s", x, exactNumber(Floats(x)[0]))
 		}
 	}
 }

@@ -14,8 +14,17 @@ import (
 // Array is true numbers, row by row, and what the user had for them.
 type Array struct {
 	Truths []precision.Ball
-	// Result is nil, or has a number for each truth. NaN stands for none.
-	Result []float64
+	// Result is nil, or has a number for each truth. Some may be nil.
+	Result []*big.Rat
+}
+
+// Floats returns numbers as a Result, with nil for those that are not finite.
+func Floats(numbers ...float64) []*big.Rat {
+	result := make([]*big.Rat, len(numbers))
+	for k, x := range numbers {
+		result[k] = new(big.Rat).SetFloat64(x)
+	}
+	return result
 }
 
 // spareDigits is how many digits beyond those that were asked for a midpoint may
@@ -40,17 +49,17 @@ func (f *File) enclosures(name string, a Array, digits int) {
 	}
 	parallel.Each(len(printed), nanosecondsEach, func(k int) {
 		value, scale := a.Result[k], printed[k].MinAbs()
-		if math.IsNaN(value) || math.IsInf(value, 0) {
+		if value == nil {
 			return
 		}
 		if scale.IsZero() {
 			scale = largest
 		}
-		miss := printed[k].Sub(precision.FromFloat64(value), 64).MaxAbs()
+		miss := printed[k].Sub(precision.FromRat(value, uint(value.Num().BitLen()+4*digits+64)), 64).MaxAbs()
 		if !miss.IsZero() {
 			miss = miss.Div(scale)
 		}
-		lines[k] += " " + exactDecimal(value) + " " + digitsOf(miss, digits)
+		lines[k] += " " + exactNumber(value) + " " + digitsOf(miss, digits)
 	})
 	f.claim(name, lines...)
 }
@@ -65,10 +74,11 @@ func digitsOf(err precision.Bound, most int) string {
 	return fmt.Sprintf("%.1f", math.Floor(10*digits)/10)
 }
 
-// exactDecimal spells all the digits of x.
-func exactDecimal(x float64) string {
-	if x == 0 {
-		return "0"
+// exactNumber spells a float64 with all its digits, and any other number as a fraction.
+func exactNumber(number *big.Rat) string {
+	x, isFloat := number.Float64()
+	if !isFloat || x == 0 {
+		return number.RatString()
 	}
 	// With an odd m, m·2^−e has e decimals.
 	f := big.NewFloat(x)

@@ -4,45 +4,52 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/big"
 	"slices"
-
-	"gonum.org/v1/gonum/mat"
+	"strings"
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 )
 
 // Decomposition is a proved svd, eig or pca.
 type Decomposition struct {
-	// Problem is "svd", "eig" or "pca", and A the matrix as it was given.
-	Problem string
-	A       exact.Matrix
-	// Upper says that eig reads the upper triangle, and not the lower.
-	Upper bool
-	// Standardize, if not 0, is the sum of squares to which pca scales each column.
+	// A is the matrix as it was given.
+	A exact.Matrix
+	// Symmetric makes the problem eig, which reads the lower triangle unless Upper.
+	Symmetric, Upper bool
+	// Center makes it pca. Standardize, if not 0, divides each column by its standard
+	// deviation over so many degrees of freedom, but for the Unscaled ones.
+	Center      bool
 	Standardize int
+	Unscaled    []int
 
 	linalg.Spectrum
 	// Basis has all the vectors of the shorter side: the right ones if A is square.
 	Basis  linalg.Basis
 	Digits int
 
-	// Result is nil, or has the user's number for each value, or NaN.
-	Result []float64
-	// Left and Right are the user's vectors; eigenvectors are Right. Clusters are the
-	// subspaces that they were measured against, in a precision whose ε is Epsilon.
+	// Result is nil, or has the user's number for each value, or nil.
+	Result []*big.Rat
+	// Left and Right are the user's vectors; eigenvectors are Right. Their clusters are
+	// those of a precision whose ε is Epsilon.
 	Left, Right Vectors
-	Clusters    []linalg.Group
 	Epsilon     float64
 }
 
-// Vectors are the measured vectors of one side. There may be none.
+// Vectors are the measured vectors of one side, as rows. There may be none.
 type Vectors struct {
-	// Columns are the vectors. Column k stands for the value Values[k], and has Sines[k] to its cluster.
-	Columns *mat.Dense
-	Values  []int
-	Sines   []precision.Ball
+	Rows   exact.Matrix
+	Angles []Angle
+}
+
+// Angle is the sine between a vector and the cluster of the value that it stands for.
+type Angle struct {
+	Value   int
+	Cluster linalg.Group
+	Sine    audit.Range
 }
 
 const (
@@ -55,35 +62,30 @@ const (
 
 // Spectrum certifies a decomposition. Its witness is the reference's own vectors.
 func Spectrum(ctx context.Context, d Decomposition) (*File, error) {
-	f := &File{problem: d.Problem}
-	f.input("a", d.A)
-	a := d.A // then the matrix whose rank counts
-	if d.Problem == "eig" {
-		f.set("triangle", map[bool]string{false: "lower", true: "upper"}[d.Upper])
-	}
+	f := d.pose()
 	zeros := 0
 	for _, value := range d.Values {
 		if value.IsZero() {
 			zeros++
 		}
 	}
+	a := d.A // then the matrix whose rank counts, if that is needed
 	switch {
-	case d.Problem == "eig" && zeros > 0:
+	case d.Symmetric && zeros > 0:
 		a = mirrored(a, d.Upper)
-	case d.Problem == "pca" && (zeros > 0 || d.Standardize > 0):
+	case d.Center && (zeros > 0 || d.Standardize > 0):
 		a = a.Centered(ctx)
 	}
 	scaled := a
 	if d.Standardize > 0 {
-		f.set("standardize", d.Standardize)
-		scales := standardScales(a, d.Standardize, d.Bits+scaleGuardBits)
-		f.witness("scales", binary(exact.Times(linalg.Column(scales, linalg.Exact).T(), a.Denominator)))
-		scaled = binary(a.Numerators.T().ScaleRows(scales, linalg.Exact).T())
+		scales := d.scales(ctx)
+		f.witness("scales", binary(linalg.Column(scales, linalg.Exact).T()))
+		scaled.Numerators = a.Numerators.T().ScaleRows(scales, linalg.Exact).T()
 	}
 	f.witness("vectors", binary(d.Basis.Vectors.T()))
 
 	values := d.claimedValues()
-	if zeros > 0 && !f.nullWitness(ctx, a.Numerators, len(values)-zeros, d.Problem) {
+	if zeros > 0 && !f.nullWitness(ctx, a.Numerators, len(values)-zeros) {
 		f.LeaveOut("that %d of the values are exactly zero, since the null vectors are too long to write", zeros)
 		d.encloseZeros(ctx, values, scaled)
 	}
@@ -95,12 +97,37 @@ func Spectrum(ctx context.Context, d Decomposition) (*File, error) {
 	}
 	f.claim("groups", groups...)
 	f.enclosures("values", Array{values, d.Result}, d.Digits)
-	left := f.claimAngles("left", d.Left, d)
-	if right := f.claimAngles("right", d.Right, d); left || right {
+	left := f.claimAngles("left", d.Left, d.Digits)
+	if right := f.claimAngles("right", d.Right, d.Digits); left || right {
 		const margin = 1.01 // keeps neighbours on the very threshold of √ε in their cluster
 		f.set("cluster", fmt.Sprintf("%.2e", margin*math.Sqrt(d.Epsilon)))
 	}
 	return f, ctx.Err()
+}
+
+// pose starts a file with the input and the problem.
+func (d Decomposition) pose() *File {
+	f := &File{problem: "svd"}
+	f.input("a", d.A)
+	if d.Center {
+		f.problem = "pca"
+	}
+	if d.Symmetric {
+		f.problem = "eig"
+		f.set("triangle", map[bool]string{false: "lower", true: "upper"}[d.Upper])
+	}
+	if d.Standardize == 0 {
+		return f
+	}
+	f.set("standardize", d.Standardize)
+	var unscaled []string
+	for _, j := range d.Unscaled {
+		unscaled = append(unscaled, fmt.Sprint(j+1))
+	}
+	if unscaled != nil {
+		f.set("unscaled", strings.Join(unscaled, ","))
+	}
+	return f
 }
 
 func mirrored(a exact.Matrix, upper bool) exact.Matrix {
@@ -112,12 +139,15 @@ func mirrored(a exact.Matrix, upper bool) exact.Matrix {
 	return over(linalg.FromBalls(n, n, linalg.Exact, entry), a.Denominator)
 }
 
-// standardScales returns factors that nearly give each column of a's numerators that sum of squares.
-func standardScales(a exact.Matrix, sum, bits int) []precision.Ball {
-	scales := linalg.RowDots(a.Numerators.T(), a.Numerators.T())
+// scales returns binary fractions near to the factors that standardise the columns.
+func (d Decomposition) scales(ctx context.Context) []precision.Ball {
+	centered, bits := d.A.Centered(ctx), uint(d.Bits+scaleGuardBits)
+	degrees := product(big.NewInt(int64(d.Standardize)), product(centered.Denominator, centered.Denominator))
+	scales := linalg.RowDots(centered.Numerators.T(), centered.Numerators.T())
 	for j, square := range scales {
-		if !square.IsZero() {
-			scale := precision.FromInt64(int64(sum)).Div(square, uint(bits)).Sqrt(uint(bits))
+		scales[j] = precision.FromInt64(1)
+		if !square.IsZero() && !slices.Contains(d.Unscaled, j) {
+			scale := precision.FromInt(degrees, 0).Div(square, bits).Sqrt(bits)
 			scales[j] = precision.NewBall(scale.Mid(), precision.Bound{})
 		}
 	}
@@ -138,15 +168,15 @@ func (d Decomposition) claimedValues() []precision.Ball {
 }
 
 // nullWitness adds null vectors that prove a's rank to be at most the given one, if it finds them.
-func (f *File) nullWitness(ctx context.Context, a *linalg.Matrix, rank int, problem string) bool {
+func (f *File) nullWitness(ctx context.Context, a *linalg.Matrix, rank int) bool {
 	rows, cols := a.Dims()
-	if problem == "pca" && rank >= rows-1 {
+	if f.problem == "pca" && rank >= rows-1 {
 		f.witness("left-null", binary(ones(rows).T()))
 		return true
 	}
 	names, candidates := []string{"null", "left-null"}, []*linalg.Matrix{a, a.T()}
 	switch {
-	case problem == "eig":
+	case f.problem == "eig":
 		candidates = candidates[:1]
 	case rows > cols:
 		candidates = []*linalg.Matrix{linalg.Gram(ctx, a, linalg.Exact)}
@@ -170,7 +200,7 @@ func (d Decomposition) encloseZeros(ctx context.Context, values []precision.Ball
 	g := d.Groups[slices.IndexFunc(d.Groups, func(g linalg.Group) bool { return zero < g.To })]
 	images := linalg.Mul(ctx, a.Numerators, d.Basis.Vectors.T().Mid().Rows(g.From, g.To).T(), linalg.Exact)
 	radius := images.Norm().Scale(widerBits)
-	if d.Problem != "eig" {
+	if !d.Symmetric {
 		norm := a.Numerators.Norm()
 		slack := norm.Mul(norm).Scale(-d.Bits) // for standardising
 		radius = linalg.Mul(ctx, a.Numerators.T(), images, linalg.Exact).Norm().Add(slack).Scale(widerBits).Sqrt()
@@ -194,28 +224,30 @@ func (f *File) claimRank(values []precision.Ball, rank int) {
 }
 
 // claimAngles claims the digits of the vectors of one side, and reports whether there are any.
-func (f *File) claimAngles(side string, v Vectors, d Decomposition) bool {
+func (f *File) claimAngles(side string, v Vectors, digits int) bool {
+	if v.Angles == nil {
+		return false
+	}
 	var order []int
-	for k := range v.Sines {
-		if column := v.Columns.ColView(k); mat.Norm(column, math.Inf(1)) > 0 {
+	for k, length := range v.Rows.Numerators.RowNorms() {
+		if !length.IsZero() {
 			order = append(order, k)
 		}
 	}
 	if order == nil {
 		return false
 	}
-	slices.SortFunc(order, func(k, l int) int { return v.Values[k] - v.Values[l] })
+	slices.SortFunc(order, func(k, l int) int { return v.Angles[k].Value - v.Angles[l].Value })
 	var lines []string
 	for _, k := range order {
-		j, sine := v.Values[k], v.Sines[k]
-		cluster := d.Clusters[slices.IndexFunc(d.Clusters, func(g linalg.Group) bool { return j < g.To })]
+		a := v.Angles[k]
 		// The checker adds up the errors of a cluster's true vectors, where the audit adds their squares.
-		spread := precision.BoundOf(float64(cluster.To - cluster.From)).Sqrt().Scale(widerBits)
-		digits := digitsOf(sine.MaxAbs().Add(sine.Rad().Mul(spread)), d.Digits-spareSineDigits)
-		lines = append(lines, fmt.Sprint(j+1, " ", cluster.From+1, " ", cluster.To, " ", digits))
+		spread := precision.BoundOf(float64(a.Cluster.To - a.Cluster.From)).Sqrt().Scale(widerBits)
+		bound := a.Sine.High.Add(a.Sine.High.SubDown(a.Sine.Low).Mul(spread))
+		proved := digitsOf(bound, digits-spareSineDigits)
+		lines = append(lines, fmt.Sprint(a.Value+1, " ", a.Cluster.From+1, " ", a.Cluster.To, " ", proved))
 	}
-	rows := linalg.FromFloats(v.Columns.T(), linalg.Exact).Pick(order)
-	f.rest = append(f.rest, matrixRecord("result "+side, binary(rows)))
+	f.rest = append(f.rest, matrixRecord("result "+side, over(v.Rows.Numerators.Pick(order), v.Rows.Denominator)))
 	f.claim(side, lines...)
 	return true
 }

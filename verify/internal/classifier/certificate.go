@@ -26,10 +26,10 @@ func Certify(ctx context.Context, o *audit.Outcome[*Model, *Measurement], result
 	// The distance from one optimum of many says nothing of a result.
 	uniqueAlpha, uniqueBias := optimum.AlphaUnique == svm.Unique, optimum.BiasUnique == svm.Unique
 	if result != nil && uniqueAlpha {
-		p.Alpha.Result = r.own(result.Answer, 0).Alpha
+		p.Alpha.Result = certify.Floats(r.own(result.Answer, 0).Alpha...)
 	}
 	if result != nil && uniqueBias {
-		p.Bias.Result = []float64{r.own(result.Answer, 0).Bias}
+		p.Bias.Result = certify.Floats(r.own(result.Answer, 0).Bias)
 	}
 	f, err := certify.SVM(ctx, p)
 	if err != nil || f.ClaimsNothing() {
