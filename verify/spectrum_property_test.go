@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/certify/certifytest"
 )
 
 // forSpectralSeeds runs a property on quick seeds, times TRUEDIGITS_SOAK if that is set.
@@ -78,6 +79,8 @@ func TestPropertySVDIsInvariantAndItsRoutesAreStable(t *testing.T) {
 			t.Fatalf("%s of %v: %+v, %+v", route, mat.Formatted(a), first.Gates, first.Reference)
 		}
 		second := mustAudit(t, SVD, shuffled(rng, a, exp).T(), SpectrumOptions{Options: referenceOnly})
+		certifytest.Holds(t, first.Certificate)
+		certifytest.Holds(t, second.Certificate)
 		requireAgreement(t, "svd", first, second, func(x precision.Ball) precision.Ball { return x.Scale(exp) })
 	})
 }
@@ -96,6 +99,7 @@ func TestPropertyEigOfTheDilationIsTheSVD(t *testing.T) {
 		if *eig.Reference.Rank /= 2; eig.Gates[0].Verdict != Pass {
 			t.Fatalf("%s of %v: %+v", route, mat.Formatted(a), eig.Gates)
 		}
+		certifytest.Holds(t, eig.Certificate)
 		svd := mustAudit(t, SVD, a, SpectrumOptions{Options: referenceOnly})
 		requireAgreement(t, "eig", svd, eig, func(x precision.Ball) precision.Ball { return x })
 	})
@@ -105,6 +109,7 @@ func TestPropertyLinearKernelPCAIsPCA(t *testing.T) {
 	forSpectralSeeds(t, 60, func(rng *rand.Rand) {
 		a := awkwardMatrix(t, rng)
 		pca := mustAudit(t, PCA, a, SpectrumOptions{})
+		certifytest.Holds(t, pca.Certificate)
 		kpca := mustAudit(t, KernelPCA, shuffled(rng, a, 0), SpectrumOptions{Kernel: Kernel{Name: "linear"}})
 		requireAgreement(t, "pca", pca, kpca, func(x precision.Ball) precision.Ball { return x.Square(400) })
 	})
