@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -38,6 +39,7 @@ func kernelHelp() helpList {
 
 // kernelFlags choose a kernel. A name that is set before define is the default.
 type kernelFlags struct {
+	hasDefault          bool
 	name                string
 	gamma, sigma, coef0 number
 	degree              int
@@ -46,6 +48,7 @@ type kernelFlags struct {
 
 // define adds the flags; defaultCoef0 is for the help, since package verify applies it.
 func (k *kernelFlags) define(f *flagSet, defaultCoef0 int) {
+	k.hasDefault = k.name != ""
 	names, flags := kernelHelp().terms(), f.group(groupKernel)
 	flags.Var(valueOf(&k.name, oneOf(names...)), "kernel", "the kernel's `NAME`: "+joinWords(names, "or"))
 	flags.Var(valueOf(&k.gamma, parseGamma), "gamma",
@@ -84,10 +87,15 @@ func (k *kernelFlags) kernel(c *call, exactInput bool) (verify.Kernel, error) {
 	}
 	// A verdict's flags are added after the user's, so they must be able to replace them.
 	for _, flag := range []string{"gamma", "sigma", "coef0", "degree", "nu"} {
-		replaced := c.flags.count("kernel") > 1 && c.flags.follows("kernel", flag)
-		if c.flags.given(flag) && !slices.Contains(kernels[chosen].flags, flag) && !replaced {
-			return kernel, fmt.Errorf("--%s does not apply to the %s kernel; leave it out", flag, k.name)
+		replaced := (c.flags.count("kernel") > 1 || k.hasDefault) && c.flags.follows("kernel", flag)
+		if !c.flags.given(flag) || slices.Contains(kernels[chosen].flags, flag) {
+			continue
 		}
+		problem := fmt.Sprintf("--%s does not apply to the %s kernel", flag, k.name)
+		if !replaced {
+			return kernel, errors.New(problem + "; leave it out")
+		}
+		c.flags.overridden = append(c.flags.overridden, problem+", so it is not used")
 	}
 	sigma := k.sigma.value(exactInput)
 	if sigma == nil || !slices.Contains(kernels[chosen].flags, "sigma") {

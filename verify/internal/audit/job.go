@@ -18,6 +18,8 @@ type Job[A any] struct {
 	Results []Result[A]
 	// Picked names the routes that are reported, in order.
 	Picked []string
+	// Guessed says that the problem is itself a guess, which is worth no dear search for another.
+	Guessed bool
 
 	routes []Route[A]
 	runs   *runs[A]

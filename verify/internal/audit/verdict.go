@@ -42,6 +42,8 @@ type Verdict struct {
 	// neighbour says what the neighbouring problem is, and there how the result fares on it.
 	neighbour string
 	there     *Verdict
+	// backward is the backward error on the problem that the result answers, or 0 if it is stable there.
+	backward float64
 }
 
 func (v *Verdict) sound() bool { return v.Kind == Right || v.Kind == Limited }
@@ -94,6 +96,9 @@ func (j judge[A, M]) verdict(ctx context.Context, a *Attempt[A, M]) *Verdict {
 		v = j.explanation(ctx, a)
 	}
 	v.Digits = a.Digits(j.job.Working)
+	if v.there == nil && !a.Stable() {
+		v.backward = a.Backward * a.Format.Epsilon()
+	}
 	switch {
 	case v.Kind == Avoidable && trusted == Yes && v.Flags == nil:
 		v.Kind = Right
@@ -148,6 +153,11 @@ func (j judge[A, M]) check(ctx context.Context, a *Attempt[A, M], guess Guess[A,
 		return nil
 	}
 	there := other.verdict(ctx, other.remeasure(ctx, a, a.Format))
+	// A loss that is known there is no sign of that problem, unless the result is much nearer to it.
+	const muchNearer = 30
+	if muchNearer*there.backward > a.Backward*a.Format.Epsilon() {
+		return nil
+	}
 	// A result that is stable here needs no other explanation, unless that one is better.
 	holds := there.Kind == Right || there.Kind == Limited && !a.Stable()
 	switch {
@@ -156,13 +166,13 @@ func (j judge[A, M]) check(ctx context.Context, a *Attempt[A, M], guess Guess[A,
 	case guess.Cause != "":
 		return nil
 	case holds:
-		return &Verdict{Kind: OtherProblem, Flags: guess.Flags, neighbour: guess.Why, there: there}
+		return &Verdict{Kind: OtherProblem, Flags: guess.Flags, neighbour: guess.Why, there: there, backward: there.backward}
 	case there.Kind == OtherProblem:
 		there.Flags = slices.Concat(guess.Flags, there.Flags)
 		there.neighbour = guess.Why + ", and " + there.neighbour
 		return there
 	case there.Kind == Avoidable && there.Flags == nil && !a.Stable():
-		return &Verdict{Kind: Avoidable, Loss: there.Loss, Flags: guess.Flags, neighbour: guess.Why, there: there}
+		return &Verdict{Kind: Avoidable, Loss: there.Loss, Flags: guess.Flags, neighbour: guess.Why, there: there, backward: there.backward}
 	}
 	return nil
 }
@@ -173,6 +183,7 @@ func (j judge[A, M]) pose(ctx context.Context, p *Problem[A, M], results ...Resu
 	if err != nil {
 		return j, err
 	}
+	job.Guessed = true
 	reference, err := p.Prove(ctx, job)
 	return judge[A, M]{p, reference, job, j.depth + 1}, err
 }

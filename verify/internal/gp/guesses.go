@@ -32,19 +32,18 @@ func (n neighbour) with(why string, flags ...string) neighbour {
 }
 
 // Guesses tries the other conventions, and with each another noise, amplitude or kernel.
-func (r *reference) Guesses(ctx context.Context, _ *arrays.Job, a *arrays.Attempt) iter.Seq[arrays.Guess] {
+func (r *reference) Guesses(ctx context.Context, job *arrays.Job, a *arrays.Attempt) iter.Seq[arrays.Guess] {
 	return func(yield func(arrays.Guess) bool) {
-		if a.Stable() {
+		if a.Stable() || job.Guessed {
 			return
 		}
-		for _, convention := range r.conventions() {
-			for n := range convention.fitted(ctx, a) {
-				if len(n.flags) == 0 || n.Check() != nil || ctx.Err() != nil {
-					continue
-				}
-				if !yield(arrays.Guess{Loss: audit.Loss{Why: strings.Join(n.whys, ", and ")}, Flags: n.flags, Problem: n.Problem()}) {
-					return
-				}
+		for n := range r.neighbours(ctx, a) {
+			if len(n.flags) == 0 || n.Check() != nil || n.distance(ctx, a) > near {
+				continue
+			}
+			guess := arrays.Guess{Loss: audit.Loss{Why: strings.Join(n.whys, ", and ")}, Flags: n.flags, Problem: n.Problem()}
+			if !yield(guess) {
+				return
 			}
 		}
 	}
@@ -52,7 +51,7 @@ func (r *reference) Guesses(ctx context.Context, _ *arrays.Job, a *arrays.Attemp
 
 // conventions lists the problem as it is, and with the target normalised or the noise
 // in the variance the other way.
-func (r *reference) conventions() []neighbour {
+func (r *reference) conventions(a *arrays.Attempt) []neighbour {
 	own := neighbour{Regression: r.Regression}
 	own.Jitter = 0
 	list := []neighbour{own}
@@ -65,7 +64,7 @@ func (r *reference) conventions() []neighbour {
 		list = append(list, normalized)
 	}
 	for _, n := range list {
-		if r.hasVariance() && !r.WithNoise {
+		if hasVariance(a) && !r.WithNoise {
 			noisy := n.with("its variance includes the noise", "--with-noise")
 			noisy.WithNoise = true
 			list = append(list, noisy)
@@ -81,28 +80,43 @@ const (
 	probedRows = 40
 	// mostSearchedPoints is the largest problem that is solved again and again to find a
 	// parameter, for a result without alpha.
-	mostSearchedPoints = 200
+	mostSearchedPoints = 100
 )
 
-// fitted lists n with the parameters that fit a result.
-func (n neighbour) fitted(ctx context.Context, a *arrays.Attempt) iter.Seq[neighbour] {
+func hasVariance(a *arrays.Attempt) bool {
+	return a.Answer[varianceName].Dense != nil || a.Answer[deviationName].Dense != nil
+}
+
+// neighbours lists each convention with the parameters that fit a result; and then, since
+// that search is dear, each with the kernels that fit.
+func (r *reference) neighbours(ctx context.Context, a *arrays.Attempt) iter.Seq[neighbour] {
+	fit := neighbour.bySearch
+	if a.Answer[alphaName].Dense != nil {
+		fit = neighbour.byAlpha
+	}
 	return func(yield func(neighbour) bool) {
-		fit := n.bySearch
-		if _, has := a.Answer[alphaName]; has {
-			fit = n.byAlpha
+		yieldAll := func(list []neighbour) bool {
+			return !slices.ContainsFunc(list, func(n neighbour) bool { return ctx.Err() != nil || !yield(n) })
 		}
-		candidates, misfit := fit(ctx, a, n.Kernel)
-		if misfit > 100*a.Format.Epsilon() {
-			for _, v := range n.Variants(n.Train.Dense, a.Format.Epsilon(), func(k kernel.Kernel) float64 { return n.misfitOf(ctx, a, k) }) {
-				more, _ := fit(ctx, a, v.Kernel)
-				for _, other := range more {
-					candidates = append(candidates, other.with(v.Why, v.Flags...))
-				}
+		conventions := r.conventions(a)
+		for _, n := range conventions {
+			if !yieldAll(fit(n, ctx, a)) {
+				return
 			}
 		}
-		for _, candidate := range candidates {
-			if candidate.distance(ctx, a) < near && !yield(candidate) {
-				return
+		// The noise in the variance does not change which kernel fits.
+		variants := map[bool][]kernel.Variant{}
+		for _, n := range conventions {
+			if _, searched := variants[n.Normalize]; !searched {
+				misfit := func(k kernel.Kernel) float64 { return n.misfitOf(ctx, a, k) }
+				variants[n.Normalize] = n.Variants(n.Train.Dense, a.Format.Epsilon(), misfit)
+			}
+			for _, v := range variants[n.Normalize] {
+				other := n.with(v.Why, v.Flags...)
+				other.Kernel = v.Kernel
+				if !yieldAll(fit(other, ctx, a)) {
+					return
+				}
 			}
 		}
 	}
@@ -164,12 +178,11 @@ func (n neighbour) regress(ctx context.Context, a *arrays.Attempt) (amplitude, n
 	return solution.At(0, 0), solution.At(1, 0), mat.Norm(&rest, 2) / mat.Norm(y, 2)
 }
 
-// byAlpha lists the amplitudes and noises that a result's alpha suggests for a kernel.
-func (n neighbour) byAlpha(ctx context.Context, a *arrays.Attempt, k kernel.Kernel) ([]neighbour, float64) {
-	n.Kernel = k
+// byAlpha lists the amplitudes and noises that a result's alpha suggests.
+func (n neighbour) byAlpha(ctx context.Context, a *arrays.Attempt) []neighbour {
 	amplitude, noise, misfit := n.regress(ctx, a)
 	if !(misfit < near) || !(amplitude > 0) {
-		return nil, math.Inf(1)
+		return nil
 	}
 	// The errors of the two are those of the equations, over the size of their terms.
 	targets, _, _ := n.machineTargets(machine.Float64)
@@ -179,26 +192,24 @@ func (n neighbour) byAlpha(ctx context.Context, a *arrays.Attempt, k kernel.Kern
 	if math.Abs(noise-n.noise()) <= noiseDoubt {
 		short = n.withParameters(audit.Snap(amplitude, doubt), n.noise())
 	}
-	return []neighbour{short, n.withParameters(amplitude, max(noise, 0))}, misfit
+	return []neighbour{short, n.withParameters(amplitude, max(noise, 0))}
 }
 
 // bySearch lists the noises that fit a result which has no alpha.
-func (n neighbour) bySearch(ctx context.Context, a *arrays.Attempt, k kernel.Kernel) ([]neighbour, float64) {
-	n.Kernel = k
-	misfit := n.distance(ctx, a)
-	amplitude, _ := n.Amplitude.Float64()
-	if points, _ := n.Sizes(); points > mostSearchedPoints || misfit < 100*a.Format.Epsilon() {
-		return []neighbour{n}, misfit
+func (n neighbour) bySearch(ctx context.Context, a *arrays.Attempt) []neighbour {
+	list := []neighbour{n}
+	if points, _ := n.Sizes(); points > mostSearchedPoints || n.distance(ctx, a) < 100*a.Format.Epsilon() {
+		return list
 	}
+	amplitude, _ := n.Amplitude.Float64()
 	at := func(noise float64) float64 { return n.withParameters(amplitude, noise).distance(ctx, a) }
 	found := audit.Minimize(1e-14*amplitude, 1e4*amplitude, at)
-	list := []neighbour{n}
 	for _, tolerance := range []float64{1e-2, 1e-5, 0} {
-		if noise := audit.Snap(found, tolerance); at(noise) < 1000*at(found)+a.Format.Epsilon() {
+		if noise := audit.Snap(found, tolerance); at(noise) < 1000*(at(found)+a.Format.Epsilon()) {
 			list = append(list, n.withParameters(amplitude, noise))
 		}
 	}
-	return list, min(misfit, at(found))
+	return list
 }
 
 // withParameters adds flags only for what changes.

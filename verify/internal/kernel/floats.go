@@ -74,8 +74,9 @@ func pairwise[T float](ctx context.Context, x, z *mat.Dense, entry, diagonal fun
 func points[T float](x *mat.Dense) []point[T] {
 	rows, cols := x.Dims()
 	list := make([]point[T], rows)
+	entries := make([]T, rows*cols)
 	for i := range list {
-		at := make([]T, cols)
+		at := entries[i*cols : (i+1)*cols]
 		for j, entry := range x.RawRowView(i) {
 			at[j] = T(entry)
 		}

@@ -31,11 +31,14 @@ type Variant struct {
 //
 // It tries k's own formula first, and stops at the first formula that fits.
 func (k Kernel) Variants(x *mat.Dense, epsilon float64, misfit func(Kernel) float64) []Variant {
-	const fits = 0.02
+	const fits, rightFormula, mostlyFits = 0.02, 1e-4, 1e-9
 	if k.Name == Precomputed {
 		return nil
 	}
 	asPosed := misfit(k)
+	if asPosed < mostlyFits { // too little is off for another kernel to be the reason
+		return nil
+	}
 	var best []Variant
 	least := min(fits, asPosed/10)
 	for _, v := range k.formulas(x) {
@@ -46,7 +49,8 @@ func (k Kernel) Variants(x *mat.Dense, epsilon float64, misfit func(Kernel) floa
 		if left < least {
 			best, least = candidates, left/10
 		}
-		if left < math.Sqrt(epsilon) && best != nil {
+		// Another formula never comes as near as the right one does with a wrong detail.
+		if left < max(rightFormula, math.Sqrt(epsilon)) {
 			break
 		}
 	}

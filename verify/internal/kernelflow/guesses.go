@@ -21,13 +21,13 @@ const (
 	// near is the misfit below which a neighbour is worth a proof.
 	near = 1e-3
 	// mostSearchedPoints is the largest problem that is decomposed again and again to find its kernel.
-	mostSearchedPoints = 100
+	mostSearchedPoints = 60
 )
 
 // Guesses tries another clock, which is the same as another amplitude, and another kernel.
-func (r *reference) Guesses(ctx context.Context, _ *arrays.Job, a *arrays.Attempt) iter.Seq[arrays.Guess] {
+func (r *reference) Guesses(ctx context.Context, job *arrays.Job, a *arrays.Attempt) iter.Seq[arrays.Guess] {
 	return func(yield func(arrays.Guess) bool) {
-		if a.Stable() {
+		if a.Stable() || job.Guessed {
 			return
 		}
 		for _, amplitude := range r.amplitudes(ctx, a) {

@@ -75,6 +75,9 @@ func (f Flow) evaluate(ctx context.Context, eigen *linalg.Eigen, bits int) (*ref
 		rows[k] = linalg.Mul(ctx, r.outputs, r.projections.ScaleRows(factors, bits), bits)
 	}
 	r.Truths = []*arrays.Truth{arrays.OfEntries(name, f.Layout()[name], func(k, i int) precision.Ball {
+		if f.Times[k] == 0 && f.Exact[k].Sign() == 0 {
+			return precision.Ball{}
+		}
 		return rows[k].At(i, 0).Mul(cross.Scales[i], prec)
 	})}
 	return r, ctx.Err()
