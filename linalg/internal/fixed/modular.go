@@ -28,7 +28,7 @@ const (
 
 	// How many float64s are held at a time: of y, unless it is very large; and by
 	// each worker, of its band of x and of a block of the result.
-	sharedBudget = 1 << 23
+	sharedBudget = 1 << 24
 	bandBudget   = 1 << 22
 	blockBudget  = 1 << 18
 )

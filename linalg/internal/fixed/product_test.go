@@ -267,7 +267,7 @@ func TestModuliCoverTheirSize(t *testing.T) {
 }
 
 func BenchmarkDots(b *testing.B) {
-	for _, c := range []struct{ n, size int }{{500, 60}, {500, 128}, {500, 256}, {100, 3400}, {2000, 128}} {
+	for _, c := range []struct{ n, size int }{{500, 60}, {500, 128}, {500, 256}, {256, 2100}, {100, 3400}, {2000, 128}} {
 		b.Run(fmt.Sprintf("n=%d/bits=%d", c.n, c.size), func(b *testing.B) {
 			rng := rand.New(rand.NewPCG(1, 1))
 			x, y := randomMatrix(rng, c.n, c.n, c.size, 0), randomMatrix(rng, c.n, c.n, c.size, 0)
