@@ -92,7 +92,8 @@ func TestABasisHoldsTheEdge(t *testing.T) {
 func TestLongVectorsHaveEveryTermOfTheirBoundsOnTheEdge(t *testing.T) {
 	// The row (¼, 1) has α = 1/16, and s = ¼ along (1, 0).
 	row := FromFloats(mat.NewDense(1, 2, []float64{0.25, 1}), Exact)
-	if err := complementError(t.Context(), row, Identity(2).Rows(0, 1).T(), 50); err.Less(precision.BoundOf(1.0/16 + 0.5)) {
+	err := complementError(t.Context(), row, Identity(2).Rows(0, 1).T(), 50)
+	if err.Less(precision.BoundOf(1.0/16 + 0.5)) {
 		t.Errorf("UNSOUND: the complement's error is %v", err)
 	}
 	d := mustSVD(t, mat.NewDense(3, 2, []float64{1, 2, 3, 4, 5, 7}), Options{Digits: 1, MaxBits: 24})

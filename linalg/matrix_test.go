@@ -42,13 +42,15 @@ func TestPropertyOperationsContainTheExactResult(t *testing.T) {
 		ctx, bits := t.Context(), func() int { return 1 + rng.IntN(90) }
 		rows, inner, cols := 1+rng.IntN(9), 1+rng.IntN(9), 1+rng.IntN(9)
 		a, b := randomFloats(rng, rows, inner), randomFloats(rng, inner, cols)
-		x, y, xBall, yBall := FromFloats(a, Exact), FromFloats(b, Exact), FromFloats(a, bits()), FromFloats(b.T(), bits()).T()
+		x, y := FromFloats(a, Exact), FromFloats(b, Exact)
+		xBall, yBall := FromFloats(a, bits()), FromFloats(b.T(), bits()).T()
 		factors, factorBalls, picks := make([]precision.Ball, rows), make([]precision.Ball, rows), make([]int, 2*rows)
 		for i := range factors {
 			factors[i] = precision.FromFloat64(rng.NormFloat64())
 			factorBalls[i], picks[i] = factors[i].Round(uint(1+bits())), rng.IntN(rows)
 		}
-		requireInside(t, "FromBalls", x, FromBalls(rows, inner, bits(), func(i, j int) precision.Ball { return x.At(i, j).Round(20) }))
+		short := func(i, j int) precision.Ball { return x.At(i, j).Round(20) }
+		requireInside(t, "FromBalls", x, FromBalls(rows, inner, bits(), short))
 		requireInside(t, "Round", x, xBall.Round(bits()))
 		requireInside(t, "Add", x.Scale(1), Add(xBall, xBall))
 		requireInside(t, "Pick", x.Pick(picks), xBall.Pick(picks))
@@ -68,7 +70,8 @@ func TestPropertyOperationsContainTheExactResult(t *testing.T) {
 func TestIntegersHaveNoCommonPowerOfTwo(t *testing.T) {
 	m := Add(FromFloats(mat.NewDense(1, 2, []float64{-1.25, 5.75}), Exact), FromFloats(filled(1, 2, -0.25), Exact))
 	entry, exp := m.Integers()
-	if first, second := entry(new(big.Int), 0, 0), entry(new(big.Int), 0, 1); exp != -1 || first.Int64() != -3 || second.Int64() != 11 {
+	first, second := entry(new(big.Int), 0, 0), entry(new(big.Int), 0, 1)
+	if exp != -1 || first.Int64() != -3 || second.Int64() != 11 {
 		t.Errorf("−1.5 and 5.5 are %v and %v times 2^%d", first, second, exp)
 	}
 }

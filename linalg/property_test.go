@@ -5,25 +5,15 @@ import (
 	"errors"
 	"math/big"
 	"math/rand/v2"
-	"os"
-	"strconv"
 	"testing"
 
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
 	"github.com/truedigits/truedigits/linalg/internal/refine"
+	"github.com/truedigits/truedigits/linalg/internal/soak"
 	"github.com/truedigits/truedigits/precision"
 )
 
-// forSeeds runs a property on quick seeds, times TRUEDIGITS_SOAK if that is set.
-func forSeeds(t *testing.T, quick int, property func(t *testing.T, rng *rand.Rand)) {
-	factor, _ := strconv.Atoi(os.Getenv("TRUEDIGITS_SOAK"))
-	count := quick * max(factor, 1)
-	seed := 0
-	defer func() { t.Logf("%d cases; the last had seed %d", min(seed+1, count), min(seed, count-1)) }()
-	for ; seed < count; seed++ {
-		property(t, rand.New(rand.NewPCG(uint64(seed), 7)))
-	}
-}
+var forSeeds = soak.Each
 
 // randomOptions draws digits, and half the time a cap so low that bounds are nearly tight.
 func randomOptions(rng *rand.Rand) Options {
@@ -193,7 +183,9 @@ func TestPropertySolveEnclosesKnownSolution(t *testing.T) {
 		k := randomKnown(rng, true)
 		n := len(k.values)
 		exact := k.source().SameRank(t.Context())
-		truth := FromBalls(n, 2, Exact, func(i, j int) precision.Ball { return precision.FromInt64(int64(7*i - 5*j + 1)) })
+		truth := FromBalls(n, 2, Exact, func(i, j int) precision.Ball {
+			return precision.FromInt64(int64(7*i - 5*j + 1))
+		})
 		bits := 10 + rng.IntN(300)
 		inverse, err := Invert(t.Context(), exact.Round([]int{Exact, 700, 60}[rng.IntN(3)]), 900)
 		singular := false

@@ -49,7 +49,8 @@ func Invert(ctx context.Context, a *Matrix, bits int) (*Inverse, error) {
 			break
 		}
 	}
-	return nil, fmt.Errorf("%w: the matrix is singular, or too nearly so for %d bits and its radius", ErrNotProved, bits)
+	return nil, fmt.Errorf("%w: the matrix is singular, or too nearly so for %d bits and its radius",
+		ErrNotProved, bits)
 }
 
 // Approximate returns X, with radius 0. Even the Frobenius norm of I − XA is below ½.

@@ -74,7 +74,9 @@ func (s *solver) conclude(c *certificate.Certificate) (*proof, error) {
 		return nil, err
 	}
 	p := &proof{rows: &Matrix{mid: c.V}, blocks: c.Blocks}
-	p.Spectrum = Spectrum{Values: found.Values, Rank: found.Rank, Resolved: found.Resolved, Bits: c.Bits, Equal: found.Equal}
+	p.Spectrum = Spectrum{
+		Values: found.Values, Rank: found.Rank, Resolved: found.Resolved, Equal: found.Equal, Bits: c.Bits,
+	}
 	for _, b := range c.Blocks {
 		p.Groups = append(p.Groups, Group{b.From, b.To})
 	}

@@ -27,7 +27,9 @@ func TestSteepSpectraTakeFewPasses(t *testing.T) {
 		"scaled rows":    {build(func(i, j int) float64 { return math.Ldexp(noise.At(i, j), 6*i) }), false, n},
 		"repeated rows":  {build(func(i, j int) float64 { return math.Ldexp(noise.At(i%50, j), -6*j) }), false, 50},
 		"Vandermonde":    {build(func(i, j int) float64 { return math.Pow(float64(i)/n, float64(j)) }), false, n},
-		"one long entry": {build(func(i, j int) float64 { return math.Ldexp(noise.At(i, j), 500*max(1-i-j, 0)) }), false, n},
+		"one long entry": {
+			build(func(i, j int) float64 { return math.Ldexp(noise.At(i, j), 500*max(1-i-j, 0)) }), false, n,
+		},
 		"indefinite": {
 			build(func(i, j int) float64 { return math.Ldexp(noise.At(i, j)+noise.At(j, i), -4*(i+j)) }), true, n,
 		},

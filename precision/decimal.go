@@ -56,7 +56,8 @@ func nearestDecimal(x Ball, digits int) (n *big.Int, last int, residual Bound) {
 	last = int(math.Floor(Below(x.mid).Log10()-logSlack)) - digits + 1
 	limit := powerOfTen(digits)
 	for ; ; last++ {
-		if n, residual = nearestMultiple(x, last, digits); n.Cmp(limit) < 0 {
+		n, residual = nearestMultiple(x, last, digits)
+		if n.Cmp(limit) < 0 {
 			return n, last, residual
 		}
 	}

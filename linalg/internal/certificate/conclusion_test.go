@@ -45,7 +45,8 @@ func TestZerosAreOnlyThoseThatAreCounted(t *testing.T) {
 			t.Fatal(err)
 		}
 		zeros := len(slices.DeleteFunc(found.Values, func(v precision.Ball) bool { return !v.IsZero() }))
-		if zeros != c.zeros || found.Rank != c.rank || found.Equal[3] != (c.zeros == 2) || found.Resolved[2] != (c.zeros == 2) {
+		all := c.zeros == 2
+		if zeros != c.zeros || found.Rank != c.rank || found.Equal[3] != all || found.Resolved[2] != all {
 			t.Errorf("%s: %d zeros, %+v", name, zeros, found)
 		}
 	}

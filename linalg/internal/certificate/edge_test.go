@@ -9,26 +9,15 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
+	"github.com/truedigits/truedigits/linalg/internal/soak"
 	"github.com/truedigits/truedigits/precision"
 )
-
-func forSeeds(t *testing.T, quick int, property func(rng *rand.Rand)) {
-	factor, _ := strconv.Atoi(os.Getenv("TRUEDIGITS_SOAK"))
-	count := quick * max(factor, 1)
-	seed := 0
-	defer func() { t.Logf("%d cases; the last had seed %d", min(seed+1, count), min(seed, count-1)) }()
-	for ; seed < count; seed++ {
-		property(rand.New(rand.NewPCG(uint64(seed), 7)))
-	}
-}
 
 func exactly(a mat.Matrix) *fixed.Matrix {
 	m, _ := fixed.FromDense(a, 1<<20)
@@ -186,14 +175,14 @@ func (c edgeCase) valuesBelow(x *big.Rat) (below, at int) {
 }
 
 func TestPropertyValuesOnTheEdgeAreEnclosed(t *testing.T) {
-	forSeeds(t, 1000, func(rng *rand.Rand) {
+	soak.Each(t, 1000, func(t *testing.T, rng *rand.Rand) {
 		c := randomEdgeCase(t, rng)
 		n := len(c.Norms)
 		for _, b := range c.Blocks {
 			low, _ := c.valuesBelow(ratOf(b.Value.Lower(500)))
 			high, at := c.valuesBelow(ratOf(b.Value.Upper(500)))
 			if c.Proved && (low > n-b.To || high+at < n-b.From) {
-				t.Fatalf("UNSOUND: %v does not hold values %d to %d of\n%v", b.Value, b.From, b.To, mat.Formatted(c.truth))
+				t.Fatalf("UNSOUND: %v does not hold values %d to %d of %v", b.Value, b.From, b.To, c.truth)
 			}
 		}
 	})
@@ -202,7 +191,7 @@ func TestPropertyValuesOnTheEdgeAreEnclosed(t *testing.T) {
 // Some terms are needed by the proofs, but by no example. So each quantity is held
 // against its definition, and each bound against its theorem.
 func TestPropertyBoundsAreAtLeastWhatTheTheoremsNeed(t *testing.T) {
-	forSeeds(t, 3000, func(rng *rand.Rand) {
+	soak.Each(t, 3000, func(t *testing.T, rng *rand.Rand) {
 		c := randomEdgeCase(t, rng)
 		for _, b := range c.Blocks {
 			alpha := trueSkew(c.V.Slice(b.From, b.To))
@@ -261,7 +250,7 @@ func (c edgeCase) checkBlock(t *testing.T, k int) {
 }
 
 func TestPropertySkewCoversItsRoundings(t *testing.T) {
-	forSeeds(t, 2000, func(rng *rand.Rand) {
+	soak.Each(t, 2000, func(t *testing.T, rng *rand.Rand) {
 		v := mat.NewDense(2, 1+rng.IntN(2), nil)
 		scale := math.Ldexp(1, rng.IntN(3))
 		v.Apply(func(_, _ int, _ float64) float64 { return scale * float64(rng.IntN(33)) / 16 }, v)
@@ -274,8 +263,10 @@ func TestPropertySkewCoversItsRoundings(t *testing.T) {
 func TestALoneValueNeedsALeakOfAtMostAHalf(t *testing.T) {
 	m := &Residuals{Squares: fixed.Identity(1)}
 	wide := precision.NewBall(big.NewFloat(9), precision.Pow2(2))
-	blocks := []Block{{To: 1, Value: wide, Residual: precision.BoundOf(0.6), GapAbove: precision.Pow2(0), GapBelow: precision.Pow2(0)}}
-	if m.certify(t.Context(), blocks, 30); blocks[0].Value.Rad() != wide.Rad() {
+	gap := precision.Pow2(0)
+	blocks := []Block{{To: 1, Value: wide, Residual: precision.BoundOf(0.6), GapAbove: gap, GapBelow: gap}}
+	m.certify(t.Context(), blocks, 30)
+	if blocks[0].Value.Rad() != wide.Rad() {
 		t.Errorf("with s = 0.6 the value was narrowed to %v", blocks[0].Value)
 	}
 }

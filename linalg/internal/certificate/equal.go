@@ -132,7 +132,9 @@ func nearestInteger(x precision.Ball) *big.Int {
 
 // isRepeated is the proof by rank, that an integer in the ball is an eigenvalue of
 // z so many times.
-func (p *Prover) isRepeated(ctx context.Context, z *fixed.Matrix, value precision.Ball, times int, maxWork float64) bool {
+func (p *Prover) isRepeated(
+	ctx context.Context, z *fixed.Matrix, value precision.Ball, times int, maxWork float64,
+) bool {
 	n := p.problem.N
 	m := nearestInteger(value)
 	if !value.Contains(precision.FromInt(m, 0)) || float64(n)*float64(n)*float64(n) > maxWork {

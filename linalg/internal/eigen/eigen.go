@@ -35,7 +35,8 @@ func Symmetric(ctx context.Context, a dense.Matrix) (values []float64, vectors d
 		values, vectors, ok = byQR(a)
 	} else {
 		t := tridiagonalize(ctx, a)
-		if values, vectors, ok = divideAndConquer(ctx, t.diagonal, t.beside); ok {
+		values, vectors, ok = divideAndConquer(ctx, t.diagonal, t.beside)
+		if ok {
 			t.transformBack(ctx, vectors)
 		}
 	}

@@ -55,7 +55,8 @@ func TestResidualsAndOrthogonalityAreAtRoundingLevel(t *testing.T) {
 			gram.Mul(v, v.T())
 			gram.Sub(&gram, dense.Identity(n).Gonum())
 			limit := 35 * float64(n) * dense.Roundoff // as in LAPACK's tests
-			if residual, skew := mat.Norm(&rebuilt, 2), mat.Norm(&gram, 2); !(residual <= limit*mat.Norm(a, 2) && skew <= limit) {
+			residual, skew := mat.Norm(&rebuilt, 2), mat.Norm(&gram, 2)
+			if !(residual <= limit*mat.Norm(a, 2) && skew <= limit) {
 				t.Errorf("%s, n = %d: residual %g, loss of orthogonality %g", name, n, residual, skew)
 			}
 		}

@@ -10,7 +10,8 @@ import (
 func TestElementwiseMatchBigInt(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	random := func(rows, cols int) *Matrix {
-		return randomMatrix(rng, rows, cols, []int{1, 62, 63, 64, 127, 1 + rng.IntN(300)}[rng.IntN(6)], rng.IntN(200)-100)
+		size := []int{1, 62, 63, 64, 127, 1 + rng.IntN(300)}[rng.IntN(6)]
+		return randomMatrix(rng, rows, cols, size, rng.IntN(200)-100)
 	}
 	for range 2000 {
 		rows, cols := 1+rng.IntN(3), 1+rng.IntN(3)

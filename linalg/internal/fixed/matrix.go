@@ -135,7 +135,8 @@ func FromInts(rows, cols, top, unit int, entry func(z *big.Int, scratch *Scratch
 		var scratch Scratch
 		for i := from; i < to; i++ {
 			for j := range cols {
-				if entry(&z, &scratch, i, j); z.BitLen() >= 64*m.width {
+				entry(&z, &scratch, i, j)
+				if z.BitLen() >= 64*m.width {
 					panic("fixed: entry above its declared top")
 				}
 				m.at(i, j).setInt(&z)

@@ -54,7 +54,8 @@ func (p product) byResidues(ctx context.Context) {
 			part := y.view(j, min(j+step, y.rows))
 			held.reserve(part, tileCols, b)
 			parallel.Ranges(held.panels, held.cost(), func(from, to int) { held.fill(ctx, b.powers, from, to) })
-			s := section{basis: b, x: x, y: held, z: p.z, firstCol: j, lower: p.symmetric, shift: p.z.exp - x.exp - y.exp}
+			s := section{basis: b, x: x, y: held, z: p.z, firstCol: j, lower: p.symmetric}
+			s.shift = p.z.exp - x.exp - y.exp
 			if p.rough {
 				s.skipped = max(s.shift/limbBits-1, 0)
 			}

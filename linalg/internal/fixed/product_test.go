@@ -179,7 +179,8 @@ func unevenMatrix(rng *rand.Rand, rows, cols int) *Matrix {
 	m = m.ShiftRows(shifts(rows), Exact).T().ShiftRows(shifts(cols), Exact).T()
 	for range rng.IntN(3) {
 		row, col := rng.IntN(rows), rng.IntN(2*cols)
-		long := new(big.Int).Lsh(big.NewInt([]int64{-1, 1, math.MinInt64, rng.Int64()}[rng.IntN(4)]), uint(64*rng.IntN(20)))
+		long := big.NewInt([]int64{-1, 1, math.MinInt64, rng.Int64()}[rng.IntN(4)])
+		long.Lsh(long, uint(64*rng.IntN(20)))
 		m = Add(m, FromInts(rows, cols, long.BitLen()+m.exp, m.exp, func(z *big.Int, _ *Scratch, i, j int) {
 			z.SetInt64(0)
 			if i == row && (j == col || col >= cols) {
@@ -267,7 +268,7 @@ func TestModuliCoverTheirSize(t *testing.T) {
 }
 
 func BenchmarkDots(b *testing.B) {
-	for _, c := range []struct{ n, size int }{{500, 60}, {500, 128}, {500, 256}, {256, 2100}, {100, 3400}, {2000, 128}} {
+	for _, c := range []struct{ n, size int }{{500, 128}, {500, 256}, {256, 2100}, {100, 3400}, {2000, 128}} {
 		b.Run(fmt.Sprintf("n=%d/bits=%d", c.n, c.size), func(b *testing.B) {
 			rng := rand.New(rand.NewPCG(1, 1))
 			x, y := randomMatrix(rng, c.n, c.n, c.size, 0), randomMatrix(rng, c.n, c.n, c.size, 0)

@@ -186,7 +186,8 @@ func (r *rebuilder) load(weighted []float64) {
 	const cols = tile.Cols
 	for row := 0; row <= r.slices; row += tile.Rows {
 		if row == 0 || row+tile.Rows > r.skipped*slicesPerWord+1 {
-			tile.Product(r.count, r.cofactors[row*r.count:], weighted, r.sums[row*cols:], cols, &unreduced, &weighted[0])
+			cofactors := r.cofactors[row*r.count:]
+			tile.Product(r.count, cofactors, weighted, r.sums[row*cols:], cols, &unreduced, &weighted[0])
 		}
 	}
 	var q, carries [cols]int64

@@ -78,7 +78,8 @@ func (x integer) toInt(z *big.Int) *big.Int {
 	abs = abs[:len(x)]
 	sign := x.signWord()
 	integer(abs).setSigned(x, sign)
-	if z.SetBits(abs); sign != 0 {
+	z.SetBits(abs)
+	if sign != 0 {
 		z.Neg(z)
 	}
 	return z

@@ -91,7 +91,8 @@ func eliminate(ctx context.Context, m *fixed.Matrix, p modulus) *echelon {
 		}
 		pivot := -1
 		for k, j := range e.free {
-			if row[j] = p.sub(row[j], p.dot(e.columns[j], factors)); row[j] != 0 && pivot < 0 {
+			row[j] = p.sub(row[j], p.dot(e.columns[j], factors))
+			if row[j] != 0 && pivot < 0 {
 				pivot = k
 			}
 		}
@@ -130,7 +131,8 @@ func (e *echelon) smallNullVectors(ctx context.Context) *fixed.Matrix {
 		denominator := uint64(1)
 		for _, x := range solution {
 			d := e.p.denominator(e.p.mul(x, denominator))
-			if denominator *= d; d == 0 || denominator > smallBound || ctx.Err() != nil {
+			denominator *= d
+			if d == 0 || denominator > smallBound || ctx.Err() != nil {
 				return nil
 			}
 		}
@@ -153,10 +155,12 @@ const smallBound = 1 << (primeBits/2 - 1)
 
 // denominator returns a small d such that x·d is small modulo p, or 0.
 func (p modulus) denominator(x uint64) uint64 {
-	r0, r1, d0, d1 := uint64(p), x, uint64(0), uint64(1)
+	r0, r1 := uint64(p), x
+	d0, d1 := uint64(0), uint64(1)
 	for r1 > smallBound { // the cofactors alternate in sign, so their sizes add
 		q := r0 / r1
-		r0, r1, d0, d1 = r1, r0-q*r1, d1, d0+q*d1
+		r0, r1 = r1, r0-q*r1
+		d0, d1 = d1, d0+q*d1
 	}
 	if d1 > smallBound {
 		return 0

@@ -42,7 +42,8 @@ func Within(ctx context.Context, m *fixed.Matrix, limit int, maxWork float64) (a
 	if ctx.Err() != nil || cols > maxTerms {
 		return 0, false
 	}
-	if atLeast, proved = byNullVectors(ctx, m, limit); !proved {
+	atLeast, proved = byNullVectors(ctx, m, limit)
+	if !proved {
 		atLeast, proved = byManyPrimes(ctx, m, atLeast, limit, maxWork)
 	}
 	return atLeast, proved && ctx.Err() == nil
@@ -52,7 +53,8 @@ func byNullVectors(ctx context.Context, m *fixed.Matrix, limit int) (atLeast int
 	p := primes(1)[0]
 	for _, side := range []*fixed.Matrix{m, m.T()} {
 		e := eliminate(ctx, side, p)
-		if atLeast = len(e.pivots); atLeast >= limit {
+		atLeast = len(e.pivots)
+		if atLeast >= limit {
 			return atLeast, true
 		}
 		if null := e.smallNullVectors(ctx); null != nil {

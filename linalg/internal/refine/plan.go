@@ -21,29 +21,35 @@ type plan struct {
 const leastRiseBits = 32
 
 func (s *Solver) plan(pass *Pass) plan {
-	p := plan{finished: true, settled: true}
-	var worst precision.Bound
+	var unmet []*certificate.Block
 	for k := range pass.Blocks {
-		b := &pass.Blocks[k]
-		if s.isMet(b) || s.isOutOfReach(pass, b) {
-			continue
+		if b := &pass.Blocks[k]; !s.isMet(b) && !s.isOutOfReach(pass, b) {
+			unmet = append(unmet, b)
 		}
-		p.finished = false
+	}
+	p := plan{finished: unmet == nil, settled: true}
+	// Errors feed one another, so the least accurate vectors set the pace for all.
+	deepest, correct := 0, s.cap.bits
+	for _, b := range unmet {
 		p.settled = p.settled && pass.atNoise(b) && !s.isSkewed(pass, b)
 		p.neededBits = max(p.neededBits, s.bitsFor(pass, b))
-		p.stepBits = max(p.stepBits, s.stepBitsFor(pass, b))
-		worst = worst.Max(b.Residual)
+		depth := s.depthOf(pass, b)
+		deepest = max(deepest, depth)
+		correct = min(correct, max(pass.Scale-depth-b.Residual.Exp(), 0))
+	}
+	for _, b := range unmet {
+		p.stepBits = max(p.stepBits, s.stepBitsFor(pass, b, correct))
 	}
 	if p.settled {
 		p.neededBits = max(p.neededBits, pass.Bits+leastRiseBits)
 	}
 	p.neededBits = min(p.neededBits, s.cap.bits)
 	p.nextBits = p.neededBits
-	accurate := min(max(pass.Scale-worst.Exp(), 0), s.cap.bits)
-	if !p.settled { // this step doubles the accurate bits, and the next pass's step again
-		p.nextBits = max(pass.Bits, min(p.neededBits, 4*accurate+2*s.sizeBits))
+	if !p.settled { // this pass's step doubles the correct bits, and the next one's again
+		usable := deepest + 4*max(correct+s.sizeBits, floatBits)
+		p.nextBits = max(pass.Bits, min(p.neededBits, usable))
 	}
-	p.done = min(float64(accurate)/float64(max(p.neededBits, 1)), 1)
+	p.done = min(float64(deepest+correct)/float64(max(p.neededBits, 1)), 1)
 	return p
 }
 
@@ -99,18 +105,28 @@ func (s *Solver) bitsFor(pass *Pass, b *certificate.Block) int {
 	return depth + s.bitsBelowGap(b.Size())
 }
 
+// depthOf is how many bits a lone value's gap, or the value, lies below the matrix's
+// norm. For a block that is still to come apart it is 0.
+func (s *Solver) depthOf(pass *Pass, b *certificate.Block) int {
+	if b.Size() > 1 || b.HoldsZero() {
+		return 0
+	}
+	return min(max(pass.Scale-b.Gap().Min(b.Value.MinAbs()).Exp(), 0), s.cap.bits)
+}
+
 // stepBitsFor estimates how many bits of a block's residuals the next step can use.
 // That is all of them if the block is still to come apart. Otherwise it is as many as
-// its bounds lack, but a float64 guess cannot gain more than its own accuracy.
-func (s *Solver) stepBitsFor(pass *Pass, b *certificate.Block) int {
-	switch {
-	case b.Size() > 1 || b.HoldsZero() || s.separating:
+// its bounds lack, but a step cannot gain much more than the bits that are correct.
+func (s *Solver) stepBitsFor(pass *Pass, b *certificate.Block, correct int) int {
+	if b.Size() > 1 || b.HoldsZero() || s.separating {
 		return pass.Bits
-	case pass.guessed:
+	}
+	lacking := b.Residual.Exp() - pass.Scale + s.bitsFor(pass, b)
+	// A product in float64 has no noise of the unit's to allow for.
+	if pass.guessed || lacking-s.sizeBits-noiseMarginBits <= floatBits {
 		return floatBits
 	}
-	lacking := b.Residual.Exp() - pass.Scale + s.bitsFor(pass, b) - s.sizeBits - noiseMarginBits
-	return max(lacking, floatBits)
+	return min(lacking, 2*correct+floatBits)
 }
 
 // bitsBelowGap is how far the unit must lie below the gap of a block of some size:

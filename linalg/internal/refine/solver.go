@@ -108,8 +108,8 @@ type candidates struct {
 // a stall. The first hands over to the fallback, and the second is an error.
 func (s *Solver) iterate(ctx context.Context, next candidates, bits int) (*Pass, error) {
 	var watch stallWatch
-	fellBack := false
-	for count := 1; ; count++ {
+	fellBack, guessedAgain := false, false
+	for {
 		pass, err := s.examine(ctx, next, bits)
 		if err != nil || pass.Accepted {
 			return pass, err
@@ -124,7 +124,8 @@ func (s *Solver) iterate(ctx context.Context, next candidates, bits int) (*Pass,
 			s.options.Progress(plan.done)
 		}
 
-		if b := pass.zeroBlock(); count == steepAfter && b != nil && s.isSteep(ctx, pass, b) {
+		if !guessedAgain && s.isSteep(ctx, pass) {
+			guessedAgain = true
 			guess, err := s.steepGuess(ctx, pass)
 			if err != nil {
 				return nil, err
@@ -157,12 +158,11 @@ func (s *Solver) iterate(ctx context.Context, next candidates, bits int) (*Pass,
 	}
 }
 
-// steepAfter passes have resolved what float64 and one Newton step can see.
-const steepAfter = 2
-
-// isSteep reports whether the block that holds zero still hides values that the cap allows.
-func (s *Solver) isSteep(ctx context.Context, pass *Pass, b *certificate.Block) bool {
-	if s.separating || !s.hidesValues(b) {
+// isSteep reports whether values that the cap allows hide around zero, even after a
+// Newton step, or where a step would have nothing to work on.
+func (s *Solver) isSteep(ctx context.Context, pass *Pass) bool {
+	b := pass.zeroBlock()
+	if b == nil || s.separating || !s.hidesValues(b) || pass.guessed && !pass.atNoise(b) {
 		return false
 	}
 	s.askRank(ctx)

@@ -24,12 +24,13 @@ import (
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
 )
 
-// steepGuess returns new candidates for a pass that hides values, and the precision
-// that the goal will take. It returns no vectors if the matrix gives no pivot.
+// steepGuess returns new candidates for a pass that hides values, with the precision
+// for the steps that follow. It returns no vectors if the matrix gives no pivot.
 func (s *Solver) steepGuess(ctx context.Context, pass *Pass) (candidates, error) {
-	// spareBits is for a gap that is somewhat smaller than its value.
-	const spareBits = 16
-	belowPivot := s.bitsBelowGap(1) + spareBits
+	// spareBits is for a gap that is somewhat smaller than its value. Two steps from
+	// float64 cannot use more than mostBits, whatever the goal.
+	const spareBits, mostBits = 16, 4 * floatBits
+	belowPivot := min(s.bitsBelowGap(1)+spareBits, mostBits)
 	wanted := s.nonzeroValues()
 	bits := min(2*pass.Bits, s.cap.bits)
 	for {

@@ -21,10 +21,11 @@ func cliffRows(size sizing) []row {
 	}
 	oneRow := input{"gaussian", 1, size(50_000) + 1}
 	line := input{"gaussian", size(200), 1}
+	cloud := shaped("gaussian", 200, 30)
 	square := shaped("gaussian", 256, 256)
 	return append(rows,
 		cliff("row", "lstsq", oneRow, shaped("gaussian", 1000, 51), target{cpuTimes: 5}),
-		cliff("line", "kpca", line, shaped("gaussian", 200, 30), target{cpuTimes: 6, belowCap: true}, "--kernel", "rbf"),
+		cliff("line", "kpca", line, cloud, target{cpuTimes: 6, belowCap: true}, "--kernel", "rbf"),
 		cliff("vandermonde", "svd", shaped("vandermonde", 256, 256), square, target{cpuTimes: 8}),
 		cliff("columns", "svd", shaped("scaled-columns", 256, 256), square, target{cpuTimes: 20}),
 	)

@@ -79,7 +79,8 @@ var listPath = filepath.Join("testdata", "mutants.txt")
 
 func findLists(folders []string) (lists []string, err error) {
 	for _, folder := range folders {
-		err := filepath.WalkDir(strings.TrimSuffix(folder, "/..."), func(path string, entry fs.DirEntry, err error) error {
+		root := strings.TrimSuffix(folder, "/...")
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && strings.HasSuffix(path, listPath) {
 				lists = append(lists, path)
 			}

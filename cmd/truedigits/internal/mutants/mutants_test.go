@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,7 +64,8 @@ func TestOutcomes(t *testing.T) {
 			t.Fatal(err)
 		}
 		files := map[string]string{
-			"go.mod": "module sample\n\ngo 1.26\n", "sample.go": sampleSource, "sample_test.go": sampleTest, listPath: c.list,
+			"go.mod": "module sample\n\ngo 1.26\n", "sample.go": sampleSource, "sample_test.go": sampleTest,
+			listPath: c.list,
 		}
 		for file, text := range files {
 			if err := os.WriteFile(filepath.Join(folder, file), []byte(text), 0o666); err != nil {
@@ -72,7 +74,8 @@ func TestOutcomes(t *testing.T) {
 		}
 		var out strings.Builder
 		err := run(t.Context(), &out, []string{folder})
-		if err == nil || !strings.Contains(out.String()+err.Error(), c.want) || strings.Count(out.String(), "SURVIVED") > 1 {
+		said := fmt.Sprint(out.String(), err)
+		if err == nil || !strings.Contains(said, c.want) || strings.Count(said, "SURVIVED") > 1 {
 			t.Errorf("%s: printed %q with the error %v; want %q", name, out.String(), err, c.want)
 		}
 	}

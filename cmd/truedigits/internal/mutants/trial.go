@@ -138,7 +138,8 @@ func (t *trial) build(ctx context.Context, folder string, replaced map[string]st
 
 // run runs the tests as far as the first failure. A limit of 0 is none.
 func (which tests) run(ctx context.Context, program, mutant string, limit time.Duration) (said string, err error) {
-	cmd := exec.CommandContext(ctx, program, "-test.run", which.pattern, "-test.failfast", "-test.timeout", limit.String())
+	flags := []string{"-test.run", which.pattern, "-test.failfast", "-test.timeout", limit.String()}
+	cmd := exec.CommandContext(ctx, program, flags...)
 	cmd.Dir = which.folder
 	cmd.Env = append(os.Environ(), switchVariable+"="+mutant)
 	output, err := cmd.CombinedOutput()

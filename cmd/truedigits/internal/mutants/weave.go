@@ -98,7 +98,8 @@ func (w *weaving) String() string {
 	if w.inserts == nil {
 		return w.source
 	}
-	inserts := append(slices.Clone(w.inserts), edit{from: w.offset(w.syntax.Name.End()), text: `; import mutantOS "os"`})
+	importOS := edit{from: w.offset(w.syntax.Name.End()), text: `; import mutantOS "os"`}
+	inserts := append(slices.Clone(w.inserts), importOS)
 	slices.SortFunc(inserts, func(a, b edit) int { return cmp.Compare(b.from, a.from) })
 	text := w.source
 	for _, insert := range inserts {
