@@ -7,6 +7,8 @@
 package dense
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
@@ -154,6 +156,16 @@ func (m Matrix) Pick(rows []int) Matrix {
 	z := New(len(rows), m.Cols)
 	parallel.Each(z.Rows, z.Cols, func(i int) { copy(z.Row(i), m.Row(rows[i])) })
 	return z
+}
+
+// IsZero reports whether all entries of a matrix that is stored by rows are zero.
+func (m Matrix) IsZero() bool {
+	for i := range m.Rows {
+		if slices.ContainsFunc(m.Row(i), func(x float64) bool { return x != 0 }) {
+			return false
+		}
+	}
+	return true
 }
 
 // MirrorLower copies the lower triangle of a square matrix to the upper one.

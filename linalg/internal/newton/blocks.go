@@ -11,6 +11,7 @@ import (
 	"github.com/truedigits/truedigits/linalg/internal/krylov"
 	"github.com/truedigits/truedigits/linalg/internal/residual"
 	"github.com/truedigits/truedigits/linalg/internal/twofold"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // turn replaces a run by its Ritz pairs. The block is shifted by a value of the run,
@@ -97,7 +98,7 @@ func (s *step) rebuildTail(ctx context.Context, run []int, before float64) {
 // longer than least becomes zero, and so does its length.
 func normalize(x dense.Matrix, least float64) []float64 {
 	lengths := make([]float64, x.Rows)
-	for k := range lengths {
+	parallel.Each(x.Rows, x.Cols, func(k int) {
 		row := x.Row(k)
 		if length := math.Sqrt(dense.Dot(row, row)); length > least {
 			lengths[k] = length
@@ -105,6 +106,6 @@ func normalize(x dense.Matrix, least float64) []float64 {
 		} else {
 			clear(row)
 		}
-	}
+	})
 	return lengths
 }

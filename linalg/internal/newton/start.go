@@ -117,6 +117,8 @@ func (p Problem) fromShort(ctx context.Context, values []float64, short dense.Ma
 			}
 		}
 		vectors = append(vectors, long)
+	} else {
+		twofold.Shorten(short) // the first step makes up for that
 	}
 	c := &Candidates{Pairs: residual.NewPairs(p.A, values, vectors...)}
 	c.measureAll(ctx, epsilon)

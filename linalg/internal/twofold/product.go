@@ -77,6 +77,17 @@ func Mul(ctx context.Context, x, y Matrix, longest float64, levels int) Matrix {
 	return z
 }
 
+// Shorten rounds the rows of x, whose lengths are at most 1, so that nothing is left of
+// them after two slices. That saves one of the six products of three levels.
+func Shorten(x dense.Matrix) {
+	parallel.Ranges(x.Rows, x.Cols, func(from, to int) {
+		rest := make([]float64, x.Cols)
+		for i := from; i < to; i++ {
+			cutRow(x.Row(i), rest, x.Row(i), nil, 1-firstBits-sliceBits(x.Cols))
+		}
+	})
+}
+
 // sliced is the workspace of a product.
 type sliced struct {
 	levels      int
@@ -114,7 +125,9 @@ func (p *sliced) multiply(ctx context.Context, z, x, y Matrix, norms []float64, 
 			}
 			dense.AddMul(ctx, sums[last], slice, yRests[last-a])
 		}
-		dense.AddMul(ctx, sums[last], xRests[last], yRests[0])
+		if !xRests[last].IsZero() {
+			dense.AddMul(ctx, sums[last], xRests[last], yRests[0])
+		}
 	}
 	parallel.Each(z.High.Rows, 2*p.levels*z.High.Cols, func(i int) { gather(sums, i) })
 }

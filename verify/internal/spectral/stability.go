@@ -8,6 +8,7 @@ import (
 	"iter"
 	"math"
 
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/machine"
@@ -76,10 +77,13 @@ func (r *Reference) flawsOf(ctx context.Context, m *Measurement, components []in
 		c := m.Components[j]
 		flaws = append(flaws, flaw{size: r.valueError(c), excused: excuse.value(r.relative(r.Values[c.Place].MinAbs()))})
 	}
-	for _, d := range r.Truth.Defects(m.candidate(components)) {
-		flaws = append(flaws, flaw{defect: &d, size: r.estimate(ctx, d), excused: excuse.defect(d)})
-	}
-	return flaws
+	defects := r.Truth.Defects(m.candidate(components))
+	estimates := make([]flaw, len(defects))
+	rows, cols := r.Dims()
+	parallel.Each(len(defects), rows*cols, func(k int) {
+		estimates[k] = flaw{defect: &defects[k], size: r.estimate(ctx, defects[k]), excused: excuse.defect(defects[k])}
+	})
+	return append(flaws, estimates...)
 }
 
 func (r *Reference) measureStability(ctx context.Context, m *Measurement) {

@@ -13,10 +13,8 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
-	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/input"
 	"github.com/truedigits/truedigits/verify/internal/machine"
 )
@@ -182,7 +180,7 @@ func (r *Reference) nearlySemidefinite(ctx context.Context) bool {
 	}
 	// Rounding each entry by ε/2 moves no eigenvalue by more than half of this.
 	epsilon := storedEpsilon(r.Data.Dense)
-	if reach := linalg.FromFloats(a, audit.ErrorBits).Norm().Mul(precision.BoundOf(epsilon)); reach.Less(stray) {
+	if reach := precision.BoundOf(mat.Norm(a, 2)).Mul(precision.BoundOf(epsilon)); reach.Less(stray) {
 		return false
 	}
 	scaled := mat.NewSymDense(n, nil)

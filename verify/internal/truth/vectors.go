@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 )
 
@@ -35,7 +36,12 @@ func (x Vectors) Pick(columns []int) Vectors {
 		return Vectors{x.Slice(0, length, 0, len(columns)).(*mat.Dense), x.Exact}
 	}
 	picked := Vectors{Dense: mat.NewDense(length, len(columns), nil)}
-	picked.Apply(func(i, j int, _ float64) float64 { return x.At(i, columns[j]) }, picked.Dense)
+	parallel.Each(length, len(columns), func(i int) {
+		from, to := x.RawRowView(i), picked.RawRowView(i)
+		for j, column := range columns {
+			to[j] = from[column]
+		}
+	})
 	if x.Exact != nil {
 		picked.Exact = func(i, j int) *big.Rat { return x.Exact(i, columns[j]) }
 	}

@@ -6,9 +6,10 @@
 //
 //	WALL_SECONDS CPU_SECONDS VALUE [RADIUS]
 //
-// VALUE is its smallest singular value, or an entry of its product, and is held
-// against our enclosure. Peak memory is always that of the whole process. Linux
-// counts the parent's peak into it, so the driver leaves all matrices to workers.
+// VALUE is its smallest singular value (beside a quick audit, its largest value), or
+// an entry of its product, and is held against our enclosure.
+// Peak memory is always that of the whole process. Linux counts the parent's peak
+// into it, so the driver leaves all matrices to workers.
 //
 // The exit status is 1 if a row could not be measured or a peer's answer is
 // wrong. A missed target or a peer that is not installed does not change it.

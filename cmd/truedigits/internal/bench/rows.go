@@ -40,6 +40,7 @@ func smallSize(n int) int { return 2 * int(math.Sqrt(float64(n))/2+1) }
 var rowSets = []func(sizing) []row{
 	referenceRows,
 	cliffRows,
+	quickRows,
 	certificateRows,
 	solveRows,
 }

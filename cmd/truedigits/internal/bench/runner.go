@@ -101,6 +101,11 @@ func summarize(runs []measurement) measurement {
 	return summary
 }
 
+// A writtenFile stands for a file that another job writes. write returns its path.
+type writtenFile interface {
+	write(context.Context, *runner) (string, error)
+}
+
 // prepare brings a job's program and inputs up to date, and returns its command line.
 func (r *runner) prepare(ctx context.Context, j job) (command []string, err error) {
 	if j.program == nil {
@@ -114,8 +119,8 @@ func (r *runner) prepare(ctx context.Context, j job) (command []string, err erro
 				return nil, fmt.Errorf("making %v: %w", in, err)
 			}
 		}
-		if c, ok := arg.(certificate); ok {
-			if arg, err = c.write(ctx, r); err != nil {
+		if file, ok := arg.(writtenFile); ok {
+			if arg, err = file.write(ctx, r); err != nil {
 				return nil, err
 			}
 		}
@@ -157,7 +162,7 @@ func (r *runner) runOnce(ctx context.Context, j job, command []string) (m measur
 func parseReport(report []byte, rank int) (m measurement, err error) {
 	var parsed struct {
 		Reference struct {
-			Certified        bool
+			Certified, Quick bool
 			Rank, Unresolved int
 			Values           []struct{ Mid, Rad string }
 			Arrays           []struct{ Entries []struct{ Mid, Rad string } }
@@ -175,7 +180,11 @@ func parseReport(report []byte, rank int) (m measurement, err error) {
 	}
 	m.unresolved = reference.Unresolved
 	if n := len(reference.Values); n > 0 {
-		m.value, err = precision.ParseBall(reference.Values[n-1].Mid, reference.Values[n-1].Rad)
+		value := reference.Values[n-1]
+		if reference.Quick {
+			value = reference.Values[0]
+		}
+		m.value, err = precision.ParseBall(value.Mid, value.Rad)
 	}
 	if len(reference.Arrays) > 0 {
 		first := reference.Arrays[0].Entries[0]

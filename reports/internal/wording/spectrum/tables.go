@@ -120,11 +120,26 @@ func (s spectrum) sample() doc.Table {
 		wording.Filled(measures, indices))
 }
 
+// spreadOver picks at most count of some places, evenly, and counts them from 0.
+func spreadOver(places []int, count int) []int {
+	var indices []int
+	for k := range count {
+		indices = append(indices, places[k*(len(places)-1)/(count-1)]-1)
+	}
+	return slices.Compact(indices)
+}
+
 // tellingIndices picks the rows of the sample: the ends and where each route
 // first fails, and then the middles of the widest gaps.
 func (s spectrum) tellingIndices() []int {
 	const rows = 6
 	n := len(s.Reference.Values)
+	if s.Reference.Quick && s.Reference.Unresolved > 0 && len(s.answered) > 0 { // only the result's own are known
+		if places := s.answered[0].Indices; places != nil {
+			return spreadOver(places, rows)
+		}
+		n = len(s.answered[0].Values)
+	}
 	if n <= rows {
 		return lists.UpTo(n)
 	}

@@ -333,7 +333,10 @@ func (s spectrum) proved() []doc.Note {
 		text += " is " + number.Power(ref.Log10Condition)
 	}
 	notes := []doc.Note{{Text: text + "."}}
-	if ref.Unresolved > 0 {
+	if ref.Unresolved > 0 && ref.Quick {
+		notes = append(notes, doc.Note{Text: "A quick proof only bounds what the result lacks: " +
+			words.Count(ref.Unresolved, "value") + "."})
+	} else if ref.Unresolved > 0 {
 		notes = append(notes, doc.Note{Tone: doc.Doubtful, Text: fmt.Sprintf(
 			"Unresolved at the precision cap: %s, bounded but not proved to %s.",
 			words.Count(ref.Unresolved, "value"), words.Count(ref.Digits, "digit"))})
