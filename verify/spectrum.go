@@ -20,8 +20,8 @@ func SVD(ctx context.Context, a mat.Matrix, o SpectrumOptions) (*Spectrum, error
 	return o.run(ctx, spectral.SVD, a)
 }
 
-// Eig audits the eigendecomposition of a symmetric matrix. The usual route is
-// "eig"; "jacobi" runs when asked for.
+// Eig audits the eigendecomposition of a symmetric or Hermitian matrix or, with a Mass, of
+// a definite pencil. The usual route is "eig"; "jacobi" runs on a real one when asked for.
 func Eig(ctx context.Context, a mat.Matrix, o SpectrumOptions) (*Spectrum, error) {
 	return o.run(ctx, spectral.Eig, a)
 }
@@ -43,7 +43,7 @@ func KernelPCA(ctx context.Context, a mat.Matrix, o SpectrumOptions) (*Spectrum,
 }
 
 func (o SpectrumOptions) run(ctx context.Context, name spectral.Audit, a mat.Matrix) (*Spectrum, error) {
-	data, err := o.matrix(name, a)
+	data, err := o.generalMatrix(name, a)
 	if err != nil {
 		return nil, err
 	}

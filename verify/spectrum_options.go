@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -32,6 +33,9 @@ type SpectrumOptions struct {
 	// Triangle (Eig) is "lower" or "upper" to read only that half of the matrix.
 	// By default the lower is read, and the upper must agree with it to rounding.
 	Triangle string
+	// Mass (Eig), if not nil, is a positive definite B, and the problem is Av = λBv. Lengths
+	// and angles of vectors are then those of the inner product uᴴBv.
+	Mass mat.Matrix
 	// Standardize (PCA) divides each centred column by its standard deviation.
 	Standardize bool
 	// Preparation (SVD, PCA), if not nil, says in full what is done to the columns.
@@ -111,6 +115,9 @@ func (o SpectrumOptions) question(audit spectral.Audit, data input.Matrix) (q sp
 	if uses("Preparation", o.Preparation != nil, !q.Symmetric()) {
 		q.Preparation = spectral.Preparation(*o.Preparation)
 	}
+	if uses("Mass", o.Mass != nil, audit == spectral.Eig) {
+		q.Mass = matrixOf(o.Mass)
+	}
 	if uses("Triangle", o.Triangle != "", audit == spectral.Eig) {
 		q.Triangle = o.Triangle
 	}
@@ -161,6 +168,9 @@ func (r Result) answer(q spectral.Question) (a spectral.Answer, err error) {
 	}
 	a.Scores = vectors(matrixOf(r.Scores))
 	a.Mean, a.Scale = list(r.Mean, nil, ""), list(r.Scale, nil, "")
+	if q.Complex() {
+		return a, cmp.Or(err, r.addComplexVectors(q, &a))
+	}
 	if q.Symmetric() {
 		a.Vectors[truth.Right] = vectors(matrixOf(r.U))
 		return a, err

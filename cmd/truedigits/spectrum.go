@@ -10,7 +10,7 @@ import (
 
 func svdCommand() command {
 	return spectrumKind{
-		audit: verify.SVD, squareBytes: 300,
+		audit: verify.SVD, takesComplex: true, squareBytes: 300,
 	}.complete(command{
 		name:  "svd",
 		about: "Proves the singular values and vectors of a matrix, and counts the digits of each that every route gets right.",
@@ -25,17 +25,19 @@ func svdCommand() command {
 
 func eigCommand() command {
 	return spectrumKind{
-		audit: verify.Eig,
+		audit: verify.Eig, takesComplex: true,
 		defineOwn: func(f *flagSet, s *spectrumAudit) {
 			f.group(groupInput).Var(valueOf(&s.spectrum.Triangle, parseTriangle), "uplo",
 				"read only one triangle, `lower|upper` (default: the lower, and the upper must agree with it to rounding)")
+			f.group(groupInput).StringVar(&s.massPath, "mass", "", "solve Av = λBv, for the positive definite B in `FILE`")
 		},
 	}.complete(command{
 		name:  "eig",
-		about: "Proves the eigenvalues, their signs and the eigenvectors of a symmetric matrix, such as a covariance or kernel matrix.",
+		about: "Proves the eigenvalues, their signs and the eigenvectors of a symmetric or Hermitian matrix, such as a covariance or kernel matrix.",
 		examples: []example{
 			{"Is this matrix indefinite, or did rounding make it look so?", "eig covariance.npy"},
 			{"What rounding the entries does to a Hilbert matrix", "eig --example hilbert --rows 20"},
+			{"Check scipy.linalg.eigh(A, B)", "eig A.npy --mass B.npy --result mine.npz"},
 			{"Gate the result of np.linalg.eigh", "eig K.npy --result mine.npz --max-backward-error 1000"},
 		},
 	})

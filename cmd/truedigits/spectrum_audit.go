@@ -15,6 +15,8 @@ type spectrumKind struct {
 	audit func(context.Context, mat.Matrix, verify.SpectrumOptions) (*verify.Spectrum, error)
 	// squareBytes is the memory for each entry of the square factor, beyond what eig takes.
 	squareBytes float64
+	// takesComplex lets the matrix and the results be complex.
+	takesComplex bool
 	// defineOwn, if not nil, adds the command's own flags.
 	defineOwn func(*flagSet, *spectrumAudit)
 }
@@ -24,6 +26,7 @@ type spectrumAudit struct {
 	*audit
 	kind     spectrumKind
 	spectrum verify.SpectrumOptions
+	massPath string
 	recipe   verify.MatrixRecipe
 	kernel   *kernelFlags // nil but for kpca
 }
@@ -34,7 +37,7 @@ func (kind spectrumKind) complete(cmd command) command {
 	cmd.about += aboutFiles
 	cmd.define = func(f *flagSet) action {
 		s := &spectrumAudit{kind: kind}
-		s.audit = newAudit(f, auditSetup{examples: matrixKindHelp().terms()})
+		s.audit = newAudit(f, auditSetup{examples: matrixKindHelp().terms(), takesComplex: kind.takesComplex})
 		defineRecipe(f, &s.recipe)
 		f.group(groupResult).Var(valueOf(&s.spectrum.Top, positiveCount), "top", "exit 1 unless the result has `K` values, and gate only the first K")
 		if kind.defineOwn != nil {
@@ -49,22 +52,26 @@ func (s *spectrumAudit) run(ctx context.Context, c *call) error {
 	if err := s.checkFlags(c); err != nil {
 		return err
 	}
+	s.morePaths = append(s.morePaths, s.massPath)
 	if err := s.begin(c); err != nil {
 		return err
 	}
-	s.reading.KeepSparse = s.isQuick() && s.kernel == nil && !s.spectrum.Standardize
+	s.reading.KeepSparse = s.isQuick() && s.massPath == "" && s.kernel == nil && !s.spectrum.Standardize
 	data, err := s.load(ctx, c)
 	if err != nil {
 		return err
 	}
+	if err := s.readMass(ctx, c); err != nil {
+		return err
+	}
 	rows, cols := data.Dims()
 	results, err := ownResults(ctx, c, s.audit, func(own *ownResult) (*verify.Result, error) {
-		return s.decomposition(own, rows, cols)
+		return s.complexDecomposition(own, rows, cols)
 	})
 	if err != nil {
 		return err
 	}
-	if s.spectrum.Options, err = s.start(ctx, c, rows, cols, s.memoryFor(data, results)); err != nil {
+	if s.spectrum.Options, err = s.start(ctx, c, rows, cols, s.generalFactor(data)*s.memoryFor(data, results)); err != nil {
 		return err
 	}
 	return conclude(ctx, c, s.audit, results, func(first *verify.Result) (*verify.Spectrum, error) {

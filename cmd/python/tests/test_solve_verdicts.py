@@ -1,8 +1,6 @@
-"""Verdicts on what NumPy and SciPy really return for linear systems."""
+"""Verdicts on what NumPy and SciPy really return for linear systems, pencils and complex matrices."""
 
 import json
-import os
-import subprocess
 
 import numpy as np
 import pytest
@@ -10,25 +8,24 @@ import scipy.linalg as sl
 import scipy.sparse as sp
 import scipy.sparse.linalg as spl
 
-BINARY = os.environ.get("TRUEDIGITS", "truedigits")
 DTYPES = [np.float64, np.float32, np.complex128, np.complex64]
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 @pytest.fixture
-def judge(tmp_path):
+def judge(truedigits):
     """Returns a function that gives the verdicts on several results, from one proof."""
 
     def run(command, files, results, *flags):
-        args = [BINARY, command, "--format", "json", "--routes", "none", *flags]
+        args = [command, "--format", "json", "--routes", "none", *flags]
         for k, array in enumerate(files):
-            np.save(tmp_path / f"in{k}.npy", array)
+            np.save(f"in{k}.npy", array)
             args += ["--mass"] if command == "eig" and k else []
-            args.append(str(tmp_path / f"in{k}.npy"))
+            args.append(f"in{k}.npy")
         for k, arrays in enumerate(results):
-            np.savez(tmp_path / f"result{k}.npz", **arrays)
-            args += ["--result", str(tmp_path / f"result{k}.npz")]
-        done = subprocess.run(args, capture_output=True, text=True, check=False)
+            np.savez(f"result{k}.npz", **arrays)
+            args += ["--result", f"result{k}.npz"]
+        done = truedigits(*args)
         assert done.returncode == 0, done.stderr
         verdicts = [route["verdict"] for route in json.loads(done.stdout)["routes"]]
         assert len(verdicts) == len(results)
@@ -200,3 +197,56 @@ def test_iterations_stopped_early(judge, decades):
     a, b = graded(rng, 60, decades, definite=True), normal(rng, 60)
     solutions = [spl.cg(a, b)[0], spl.cg(a, b, rtol=1e-2)[0], spl.gmres(a, b)[0], spl.minres(a, b)[0], spl.bicgstab(a, b)[0]]
     expect(judge("solve", [a, b], [{"x": x} for x in solutions]), "avoidable", "right", cause="tolerance")
+
+
+def phases(rng, count, dtype):
+    return np.exp(2j * np.pi * rng.random(count)).astype(dtype)
+
+
+def eigenpairs(values, vectors):
+    return {"eigenvalues": values, "eigenvectors": vectors}
+
+
+@pytest.mark.parametrize("dtype", [np.complex128, np.complex64])
+@pytest.mark.parametrize(("rows", "cols", "share"), [(9, 9, 0.1), (12, 5, 0.1), (4, 11, 0.1), (10, 10, 1.2)])
+def test_complex_svd(judge, rows, cols, share, dtype):
+    rng = np.random.default_rng([7, rows, DTYPES.index(dtype)])
+    a = graded(rng, max(rows, cols), share * np.finfo(dtype).precision, dtype)[:rows, :cols]
+    u, s, vh = sl.svd(a, full_matrices=False)
+    turn = phases(rng, len(s), dtype)
+    sound = [np.linalg.svd(a), sl.svd(a, lapack_driver="gesvd"), (u * turn, s, turn.conj()[:, None] * vh), (u[:, :2], s[:2], vh[:2])]
+    results = [dict(zip(("U", "S", "Vh"), parts)) for parts in sound]
+    expect_sound(judge("svd", [a], [*results, {"S": s}, {"U": u, "S": s, "V": vh.conj().T}]))
+    spoiled = [(u.conj(), s, vh.conj()), (u, s, vh.conj()), (u * turn, s, vh)]
+    expect(judge("svd", [a], [dict(zip(("U", "S", "Vh"), parts)) for parts in spoiled]), "wrong")
+
+
+@pytest.mark.parametrize("dtype", [np.complex128, np.complex64])
+@pytest.mark.parametrize("kind", ["hermitian", "steep", "repeated"])
+def test_hermitian(judge, kind, dtype):
+    rng = np.random.default_rng([8, len(kind), DTYPES.index(dtype)])
+    a = matrix("hermitian", rng, dtype) if kind == "hermitian" else graded(rng, 8, 17, dtype, definite=True)
+    if kind == "repeated":
+        a = np.kron(np.eye(3), [[2, 1j], [-1j, 2]]).astype(dtype)
+    w, v = np.linalg.eigh(a)
+    sound = [sl.eigh(a, driver=driver) for driver in ("ev", "evd", "evr")] + [(w, v), (w, v * phases(rng, len(w), dtype))]
+    expect_sound(judge("eig", [a], [eigenpairs(*pairs) for pairs in sound]))
+    twice = v.copy()
+    twice[:, -1] = 1j * v[:, -2]
+    expect(judge("eig", [a], [eigenpairs(w, v.conj()), eigenpairs(w, twice)]), "wrong")
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("kind", ["mild", "steep", "scaled", "low-rank"])
+def test_pencils(judge, kind, dtype):
+    rng = np.random.default_rng([9, len(kind), DTYPES.index(dtype)])
+    digits = np.finfo(dtype).precision
+    a, b = normal(rng, (10, 10), dtype), graded(rng, 10, 0.8 * digits if kind == "steep" else 1, dtype, definite=True)
+    a = a[:, :2] @ a[:, :2].conj().T if kind == "low-rank" else a
+    scales = 2.0 ** rng.integers(-digits, digits, 10) if kind == "scaled" else np.ones(10)
+    a, b = ((scales[:, None] * (m + m.conj().T) * scales).astype(dtype) for m in (a, b))
+    w, v = sl.eigh(a, b)
+    sound = [(w, v), sl.eigh(a, b, driver="gv"), sl.eigh(a, b, subset_by_index=[8, 9]), (w, v / np.linalg.norm(v, axis=0))]
+    expect_sound(judge("eig", [a, b], [eigenpairs(*pairs) for pairs in sound], "--max-backward-error", "200"))
+    if kind != "steep":
+        expect(judge("eig", [a, b], [eigenpairs(w, v[:, ::-1]), eigenpairs(*sl.eigh(a)), eigenpairs(w, 2 * v)]), "wrong")

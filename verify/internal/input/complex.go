@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"math/cmplx"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -162,4 +163,61 @@ func (m Matrix) storedEpsilon() float64 {
 		return max(machine.Float32.Epsilon(), m.Format.Epsilon())
 	}
 	return m.Format.Epsilon()
+}
+
+// Blocks returns the real form that has the block [[x, −y], [y, x]] for each entry x + iy
+// or, with a width of 1, only the first column of that. Unlike [Matrix.Embedded], it keeps
+// a triangular matrix triangular.
+func (m Matrix) Blocks(width int) *mat.Dense {
+	rows, cols := m.Dims()
+	z := mat.NewDense(2*rows, width*cols, nil)
+	z.Apply(func(i, j int, _ float64) float64 {
+		x := m.Complex(i/2, j/width)
+		return [2][2]float64{{real(x), -imag(x)}, {imag(x), real(x)}}[i%2][j%width]
+	}, z)
+	return z
+}
+
+// FromBlocks undoes [Matrix.Blocks].
+func FromBlocks(z *mat.Dense, width int) Matrix {
+	rows, cols := z.Dims()
+	return Build(rows/2, cols/width, true, func(i, j int) complex128 {
+		return complex(z.At(2*i, width*j), z.At(2*i+1, width*j))
+	})
+}
+
+// Stacked returns the real parts above the imaginary parts, which may be missing. It is
+// what [Matrix.Embedded] multiplies.
+func (m Matrix) Stacked() Matrix {
+	rows, cols := m.Dims()
+	z := Matrix{Dense: mat.NewDense(2*rows, cols, nil), UseExact: m.UseExact, Format: m.Format}
+	z.Apply(func(i, j int, _ float64) float64 {
+		if i < rows {
+			return m.At(i, j)
+		}
+		return imag(m.Complex(i-rows, j))
+	}, z.Dense)
+	z.Exact = slices.Clone(m.Exact)
+	for k := range m.Exact {
+		z.Exact = append(z.Exact, new(big.Rat).SetFloat64(z.At(rows+k/cols, k%cols)))
+	}
+	return z
+}
+
+// Unstacked undoes [Matrix.Stacked], without copying.
+func Unstacked(z *mat.Dense) Matrix {
+	rows, cols := z.Dims()
+	return Matrix{Dense: z.Slice(0, rows/2, 0, cols).(*mat.Dense), Imag: z.Slice(rows/2, rows, 0, cols).(*mat.Dense)}
+}
+
+// RealForm is Source for [Matrix.Embedded]. A real m gets that form too, if isComplex.
+func (m Matrix) RealForm(isComplex bool) (linalg.Source, error) {
+	numerators, denominator, err := m.Numerators()
+	if err != nil {
+		return linalg.Source{}, err
+	}
+	if isComplex {
+		numerators = numerators.WithIm()
+	}
+	return linalg.RationalSource(numerators.RealForm(), denominator), nil
 }

@@ -54,7 +54,7 @@ func (n neighbour) vary(why string, change func(*Spec), flags ...string) neighbo
 	return neighbour{n.spec, why, slices.Concat(n.flags, flags)}
 }
 
-// neighbours lists the ways of reading the matrix, and then the jitters. Libraries that
+// neighbours lists the jitters, and then the ways of reading the matrix. Libraries that
 // take jitter have the upper factor too, so that goes with each.
 func (r *reference) neighbours(ctx context.Context, a *arrays.Attempt) iter.Seq[neighbour] {
 	return func(yield func(neighbour) bool) {
@@ -73,7 +73,7 @@ func (r *reference) neighbours(ctx context.Context, a *arrays.Attempt) iter.Seq[
 			}
 		}
 		for _, base := range bases {
-			for _, n := range slices.Concat(r.readings(base), jitters(ctx, base, a)) {
+			for _, n := range slices.Concat(jitters(ctx, base, a), r.readings(base)) {
 				if !yield(n) {
 					return
 				}

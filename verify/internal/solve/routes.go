@@ -85,13 +85,7 @@ func (s *floatSystem) blocks(m input.Matrix, width int) *mat.Dense {
 	if !s.isComplex {
 		return m.Dense
 	}
-	rows, cols := m.Dims()
-	z := mat.NewDense(2*rows, width*cols, nil)
-	z.Apply(func(i, j int, _ float64) float64 {
-		x := m.Complex(i/2, j/width)
-		return [2][2]float64{{real(x), -imag(x)}, {imag(x), real(x)}}[i%2][j%width]
-	}, z)
-	return z
+	return m.Blocks(width)
 }
 
 // fromBlocks undoes blocks.
@@ -99,10 +93,7 @@ func (s *floatSystem) fromBlocks(z *mat.Dense, width int) input.Matrix {
 	if !s.isComplex {
 		return input.Matrix{Dense: z}
 	}
-	rows, cols := z.Dims()
-	return input.Build(rows/2, cols/width, true, func(i, j int) complex128 {
-		return complex(z.At(2*i, width*j), z.At(2*i+1, width*j))
-	})
+	return input.FromBlocks(z, width)
 }
 
 // method is a route's algorithm.

@@ -19,6 +19,9 @@ import (
 // Arrays returns the true answer. It proves more digits while the rounding of some entry
 // to float64 is in doubt.
 func (r *Reference) Arrays(ctx context.Context) ([]audit.Array, error) {
+	if r.General() {
+		return r.generalArrays(ctx)
+	}
 	// A true zero is only decided by a radius below the least float64, which is
 	// affordable for a small matrix.
 	const moreDigits, allDigits, smallWork = 60, 330, 1e6

@@ -16,6 +16,9 @@ func Certify(ctx context.Context, o *Outcome, result *Attempt) (*certify.File, e
 	if r.Audit == KernelPCA {
 		return certify.Nothing("kpca has no certificate"), nil
 	}
+	if r.General() {
+		return certify.Nothing("complex matrices and pencils have no certificate"), nil
+	}
 	if !isFull {
 		return certify.Nothing("only some of the vectors were proved"), nil
 	}

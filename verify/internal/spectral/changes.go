@@ -39,7 +39,7 @@ func (r *Reference) Changes(_ context.Context, job *Job, a *Attempt) iter.Seq[ch
 		})
 	}
 	rows, cols := r.Dims()
-	if r.Audit != KernelPCA && (float64(rows)*float64(cols)*float64(r.Count()) <= maxSlowWork || job.Runs(routeJacobi)) {
+	if r.Audit != KernelPCA && !r.Complex() && (float64(rows)*float64(cols)*float64(r.Count()) <= maxSlowWork || job.Runs(routeJacobi)) {
 		advice := "use a Jacobi SVD (LAPACK's gejsv)"
 		if r.Audit == Eig {
 			advice = "use Jacobi's method"

@@ -4,6 +4,7 @@
 // [Question.Problem] turns it into a problem of package audit:
 //
 //	question.go, symmetry.go              the true matrix
+//	general*.go, complex.go, pencil.go    complex matrices and pencils, as real, ordinary problems
 //	routes.go                             the algorithms that are audited
 //	prove.go                              the proof, which gives a [Reference]
 //	quick.go                              the quick proof, also of a large sparse matrix

@@ -61,6 +61,8 @@ type Angle struct {
 
 // Measure compares an answer with the truth.
 func (r *Reference) Measure(ctx context.Context, a *Answer, f machine.Format) (*Measurement, audit.Evidence) {
+	given := a
+	a = r.inOrdinaryForm(ctx, a)
 	m := r.measureValues(ctx, a, f)
 	m.clusters = clustersOf(r.Spectrum, f.Epsilon())
 	for _, side := range r.Sides() {
@@ -75,7 +77,11 @@ func (r *Reference) Measure(ctx context.Context, a *Answer, f machine.Format) (*
 	}
 	r.measureScores(ctx, m)
 	r.measureStability(ctx, m)
-	return m, r.evidence(ctx, m)
+	e := r.evidence(ctx, m)
+	if r.General() && a.route == nil {
+		r.explainGeneral(ctx, given, m, &e)
+	}
+	return m, e
 }
 
 func (r *Reference) measureValues(ctx context.Context, a *Answer, f machine.Format) *Measurement {

@@ -65,6 +65,9 @@ func (q Question) Problem() *Problem {
 const mostEntriesSideBySide = 1 << 22
 
 func (q Question) prove(ctx context.Context, job *Job) (audit.Reference[*Answer, *Measurement], error) {
+	if q.General() {
+		return q.proveGeneral(ctx, job)
+	}
 	if r, err := q.proveQuickly(ctx, job); err != nil {
 		return nil, err
 	} else if r != nil {

@@ -34,6 +34,8 @@ type Question struct {
 	Audit Audit
 	// Data is the input as it was read.
 	Data input.Matrix
+	// Mass (Eig), unless it is empty, is the B of the pencil Av = λBv.
+	Mass input.Matrix
 	// Triangle (Eig) is the half that is read: Lower, Upper, or "" for the lower half
 	// of a matrix that must be symmetric to rounding.
 	Triangle string
@@ -97,13 +99,13 @@ func (q Question) samples() int {
 	return rows
 }
 
-// length is that of a vector of the given side.
+// length counts the real numbers in a vector of the given side.
 func (q Question) length(side truth.Side) int {
 	rows, cols := q.Dims()
 	if side == truth.Left {
-		return rows
+		return q.parts() * rows
 	}
-	return cols
+	return q.parts() * cols
 }
 
 // shortSide has the shorter vectors, or the right ones if the matrix is square.
@@ -134,6 +136,9 @@ func (q Question) Check() (warnings []string, err error) {
 	}
 	if err := errors.Join(q.Which.check(q.Count()), q.checkUnit(q.Unit)); err != nil {
 		return nil, err
+	}
+	if q.General() {
+		return q.checkGeneral()
 	}
 	switch {
 	case q.Audit == Eig && q.Data.Sparse != nil:

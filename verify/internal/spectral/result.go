@@ -127,7 +127,7 @@ func (q Question) arrayName(side truth.Side) string {
 func (q Question) checkShapes(a Answer) error {
 	for _, side := range q.Sides() {
 		inRows := side == truth.Right && !q.Symmetric()
-		if err := checkShape(q.arrayName(side), a.Vectors[side], inRows, q.length(side), a.Count()); err != nil {
+		if err := checkShape(q.arrayName(side), q.realParts(a.Vectors[side]), inRows, q.length(side)/q.parts(), a.Count()); err != nil {
 			return err
 		}
 	}

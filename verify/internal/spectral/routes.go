@@ -42,6 +42,9 @@ func interruptible(run func(machine.Format, context.Context, *mat.Dense) (*machi
 
 // routes lists the ways to answer the question in machine precision.
 func (q Question) routes() []audit.Route[*Answer] {
+	if q.General() {
+		return q.generalRoutes()
+	}
 	switch q.Audit {
 	case Eig:
 		return []audit.Route[*Answer]{

@@ -60,7 +60,7 @@ func (m *Measurement) candidate(components []int) truth.Candidate {
 }
 
 // valueError is as much of a value's error, over ‖A‖, as is sure to be there.
-func (r *Reference) valueError(c Component) float64 { return r.relative(c.Distance.Low) }
+func (r *Reference) valueError(c Component) float64 { return r.relative(r.backwardDistance(c).Low) }
 
 // estimate returns the size of a defect, over ‖A‖ if it has a scale.
 func (r *Reference) estimate(ctx context.Context, d truth.Defect) float64 {
@@ -124,7 +124,7 @@ func (r *Reference) provedDefects(ctx context.Context, m *Measurement, limit flo
 	}
 	return func(yield func(audit.Defect) bool) {
 		for _, c := range at(m.Components, m.judged) {
-			size := c.Distance.Over(epsilonNorm)
+			size := r.backwardDistance(c).Over(epsilonNorm)
 			if !yield(defect(size, size.Estimate(), "the error of value %[2]d is about %.3[1]g ε‖A‖", c.Place+1)) {
 				return
 			}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -102,26 +101,10 @@ func (q Question) checkSymmetry() (warnings []string, err error) {
 
 // mirrored returns the symmetric matrix that has one triangle of d.
 func mirrored(d input.Matrix, upper bool) input.Matrix {
-	if d.Exact == nil && mat.Equal(d.Dense, d.T()) {
+	if d.Exact == nil && d.Imag == nil && mat.Equal(d.Dense, d.T()) {
 		return d
 	}
-	n, _ := d.Dims()
-	z := d
-	z.Dense = mat.NewDense(n, n, nil)
-	if d.Exact != nil {
-		z.Exact = make([]*big.Rat, n*n)
-	}
-	for k := range n * n {
-		i, j := max(k/n, k%n), min(k/n, k%n)
-		if upper {
-			i, j = j, i
-		}
-		z.Set(k/n, k%n, d.At(i, j))
-		if d.Exact != nil {
-			z.Exact[k] = d.Exact[i*n+j]
-		}
-	}
-	return z
+	return d.Triangle(upper, true)
 }
 
 // Signs returns the proved sign of each eigenvalue: "+", "-", "0", or "?".
@@ -146,7 +129,7 @@ func (r *Reference) Definiteness(ctx context.Context) string {
 	signs := r.Signs()
 	seen := func(sign string) bool { return slices.Contains(signs, sign) }
 	switch {
-	case r.indefinite() && r.Audit == Eig && r.Data.Sparse == nil && r.nearlySemidefinite(ctx):
+	case r.indefinite() && r.Audit == Eig && r.Data.Sparse == nil && !r.General() && r.nearlySemidefinite(ctx):
 		return "indefinite at rounding level"
 	case r.indefinite():
 		return "indefinite"

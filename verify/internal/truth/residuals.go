@@ -32,6 +32,8 @@ const (
 type Defect struct {
 	Kind DefectKind
 	Side Side
+	// Formula, if not "", is its name.
+	Formula string
 	// Estimate estimates its 2-norm from below, usually within a tenth. It is infinite if
 	// the candidate is so far off that it overflows.
 	Estimate func(context.Context) precision.Bound
@@ -42,6 +44,9 @@ type Defect struct {
 
 // Name is the defect's formula.
 func (d Defect) Name(symmetric bool) string {
+	if d.Formula != "" {
+		return d.Formula
+	}
 	if symmetric && d.Kind == Residual {
 		return "‖AV − VΛ‖"
 	}
