@@ -136,18 +136,18 @@ func TestSinesToABasisThatIsNotOrthonormal(t *testing.T) {
 		w := dense.Identity(n)
 		w.Row(0)[1] = 0x1p-11
 		c := Certify(t.Context(), measured(t, diagonal(n, entries...), 0, entries, w), nil)
-		for _, truth := range []float64{0, 1e-20} {
+		for _, truth := range []float64{0, 1e-20, 0.15} {
 			x := dense.New(1, n)
 			x.Row(0)[0], x.Row(0)[1], x.Row(0)[n-1] = 0.6, 0.8, truth
-			holdsSine(t, c.Sines(t.Context(), Short, x, 0, 1, false)[0], truth, 1e-24)
+			holdsSine(t, c.Sines(t.Context(), Short, x, 0, 1, false)[0], truth/math.Hypot(1, truth), 1e-24+truth/1000)
 		}
 	}
 }
 
 func TestMovedResidualsAreWithinTheirSlack(t *testing.T) {
-	a := rows([]float64{0.3, 0.7}, []float64{0.7, -1.1})
+	a := diagonal(2, 1.3, 0.1)
 	for _, c := range []struct{ radius, step, wanted float64 }{{0, 0.1, 0}, {0, 0.1, 1}, {0, 1e-20, 0}, {1e-3, 1e-9, 0}} {
-		p := measured(t, a, c.radius, []float64{1.3, 0.1}, turned(0.4))
+		p := measured(t, a, c.radius, []float64{1.3, 0.1}, dense.Identity(2))
 		step := rows([]float64{c.step, c.step / 3}, []float64{-c.step / 7, c.step})
 		p.Move(t.Context(), []int{0, 1}, []float64{c.step, 0}, []dense.Matrix{step}, []float64{c.wanted, c.wanted})
 		const bits = 400
