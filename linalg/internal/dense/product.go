@@ -223,15 +223,9 @@ func pack(store []float64, m Matrix, height int) []float64 {
 
 // packColumns packs the transpose of m, whose panels are pieces of m's rows.
 func packColumns(store []float64, m Matrix, height int) {
-	const together = 8 // rows that are read side by side
-	for first := 0; first < m.Rows; first += together {
-		last := min(first+together, m.Rows)
-		for j := 0; j < m.Cols; j += height {
-			width := min(height, m.Cols-j)
-			for k := first; k < last; k++ {
-				copy(store[j*m.Rows+k*height:][:width], m.data[k*m.stride+j:])
-			}
-		}
+	const rowsAhead = 4
+	for k := range m.Rows {
+		tile.Spread(store[k*height:], m.Row(k), height, height*m.Rows, rowsAhead*m.stride)
 	}
 }
 

@@ -7,6 +7,7 @@ const MostAdded = 12 * 16
 type adder struct {
 	rows, cols int
 	assembly   func(terms int, a, b, c *float64, stride int)
+	spread     func(to, from *float64, pieces, width, step, ahead int)
 }
 
 // AddShape returns the shape of the tile of Add, which depends on the kernel.
@@ -38,3 +39,18 @@ func Add(terms int, a, b, c []float64, stride int) {
 }
 
 var unreduced Moduli
+
+// Spread copies from to the places 0, step, 2·step, … of to, in pieces of an even width.
+// The last piece may be shorter. Meanwhile it may draw into the cache the numbers that
+// lie so far ahead of from.
+func Spread(to, from []float64, width, step, ahead int) {
+	done := 0
+	if whole := len(from) / width; whole > 0 && inUse.adder.spread != nil {
+		_ = to[(whole-1)*step+width-1]
+		inUse.adder.spread(&to[0], &from[0], whole, width, step, ahead)
+		done = whole
+	}
+	for ; done*width < len(from); done++ {
+		copy(to[done*step:], from[done*width:min(done*width+width, len(from))])
+	}
+}

@@ -155,3 +155,30 @@ term:
 	STORE(64, Z22, Z23)
 	VZEROUPPER
 	RET
+
+// func spreadSSE2(to, from *float64, pieces, width, step, ahead int)
+TEXT ·spreadSSE2(SB), NOSPLIT, $0-48
+	MOVQ to+0(FP), DI
+	MOVQ from+8(FP), SI
+	MOVQ pieces+16(FP), CX
+	MOVQ width+24(FP), DX
+	MOVQ step+32(FP), R8
+	MOVQ ahead+40(FP), R9
+
+piece:
+	PREFETCHT0 (SI)(R9*8)
+	PREFETCHT0 64(SI)(R9*8)
+	XORQ       AX, AX
+
+pair:
+	MOVUPD (SI)(AX*8), X0
+	MOVUPD X0, (DI)(AX*8)
+	ADDQ   $2, AX
+	CMPQ   AX, DX
+	JLT    pair
+
+	LEAQ (SI)(DX*8), SI
+	LEAQ (DI)(R8*8), DI
+	DECQ CX
+	JNZ  piece
+	RET
