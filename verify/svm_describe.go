@@ -43,7 +43,7 @@ func (a svmAudit) describe(ctx context.Context, o *svmOutcome) *SVMFindings {
 		}
 	}
 	for _, trial := range o.Trials {
-		if trial.Problem != nil {
+		if trial.Always { // the others are for a result, whose verdict has the best
 			f.Remedies = append(f.Remedies, d.remedyOf(trial))
 		}
 	}

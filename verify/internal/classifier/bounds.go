@@ -107,7 +107,12 @@ func (h *hunt) classVariations(v variation) (variations []variation) {
 				weight = math.Pow10(max(int(math.Ceil(math.Log10(weight))), 0))
 			}
 			weights = append(weights, rat(weight))
-			spelt = append(spelt, h.Classes[class]+"="+audit.Spell(weight))
+			if weight != 1 {
+				spelt = append(spelt, h.Classes[class]+"="+audit.Spell(weight))
+			}
+		}
+		if spelt == nil {
+			continue
 		}
 		clause := "it has the class weights " + strings.Join(spelt, ", ")
 		variations = append(variations, v.withClassWeights(weights, clause, strings.Join(spelt, ",")))
@@ -161,7 +166,7 @@ func (v variation) withCostAs(c float64, clause string) variation {
 }
 
 func (v variation) withClassWeights(weights []*big.Rat, clause, spelt string) variation {
-	v = v.and(clause, flagWith("--class-weight", spelt)...)
+	v = v.and(clause, "--class-weight", spelt)
 	v.Costs.ClassWeights = weights
 	return v
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -23,20 +24,32 @@ const CenterFlag = "--center"
 
 // Changes is that of [audit.Reference].
 func (r *Reference) Changes(ctx context.Context, j *job, a *attempt) iter.Seq[change] {
+	hasDigits := a.Has(j.TrustDigits) == audit.Yes
 	switch {
-	case r.Solver.NoRemedies, a.IsResult() && j.Quick && a.Has(j.TrustDigits) == audit.Yes:
-		return func(func(change) bool) {}
-	case a.IsResult():
-		return r.forResult(j)
+	case r.Solver.NoRemedies, a.IsResult() && hasDigits && j.Quick:
+		return slices.Values([]change{})
+	case !a.IsResult():
+		return r.forRoutes(ctx, j)
+	case hasDigits: // so nothing more drastic is called for
+		tight := tightSMO(j.TrustDigits)
+		return slices.Values([]change{{
+			Advice: "set tol=" + audit.Spell(tight.Tolerance), Flags: "--tol " + audit.Spell(tight.Tolerance),
+			Settings: map[string]any{"tol": tight.Tolerance}, Run: r.smo(tight),
+		}})
 	}
-	return r.forRoutes(ctx, j)
+	return r.forResult(tightSMO(j.TrustDigits))
+}
+
+// tightSMO is LIBSVM with a tolerance that leaves some digits to spare.
+func tightSMO(trustDigits float64) svm.SMOSettings {
+	const spareDigits, float64Digits = 3, 15
+	digits := min(math.Ceil(trustDigits)+spareDigits, float64Digits)
+	return svm.SMOSettings{Cache32: true, Tolerance: math.Pow10(-int(digits))}
 }
 
 // forResult keeps to LIBSVM's algorithm as long as it can, since most models are from that.
-func (r *Reference) forResult(j *job) iter.Seq[change] {
-	const spareDigits = 3
-	tolerance := math.Pow10(-min(int(math.Ceil(j.TrustDigits))+spareDigits, 15))
-	tight := svm.SMOSettings{Cache32: true, Tolerance: tolerance}
+func (r *Reference) forResult(tight svm.SMOSettings) iter.Seq[change] {
+	tolerance := tight.Tolerance
 	setting := "tol=" + audit.Spell(tolerance)
 	tolFlag := "--tol " + audit.Spell(tolerance)
 	return func(yield func(change) bool) {

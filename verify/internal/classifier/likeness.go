@@ -63,8 +63,7 @@ func (l likeness) fromSolver() bool {
 }
 
 func (l likeness) loss(m *Measurement) audit.Loss {
-	decisions := m.Worst(func(e *svm.Errors) audit.Range { return audit.RangeOf(e.Decisions) })
-	cost := fmt.Sprintf("which moves its decision values by up to %.1g", decisions.Estimate())
+	cost := fmt.Sprintf("which leaves its decision values within %.2g of the optimum's", m.Worst(DecisionError).High.Float64())
 	if l.cache32 {
 		return audit.Loss{Cause: audit.Cache32,
 			Why: "it looks like its kernel values were rounded to float32, as LIBSVM and SVC cache them, " + cost}

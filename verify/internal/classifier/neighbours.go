@@ -114,17 +114,9 @@ func (h *hunt) orientations() []variation {
 		return []variation{posed}
 	}
 	other := h.Classes[h.Pairs[0].Classes[0]]
-	reversed := posed.and("it takes the class "+strconv.Quote(other)+" as +1", flagWith("--positive", other)...)
+	reversed := posed.and("it takes the class "+strconv.Quote(other)+" as +1", "--positive", other)
 	reversed.Reversed = !h.Reversed
 	return []variation{posed, reversed}
-}
-
-// flagWith joins a value that could be taken for a flag to its own.
-func flagWith(flag, value string) []string {
-	if strings.HasPrefix(value, "-") {
-		return []string{flag + "=" + value}
-	}
-	return []string{flag, value}
 }
 
 // posedFirst lists the posed scaling, and then the others of a list. The features of a
@@ -255,8 +247,10 @@ func (s *screen) searched(ctx context.Context) iter.Seq[variation] {
 
 // withGridValues adds, before the γ that was found, those near it that a grid search has.
 // A model's tolerance hides more than the third digit of γ, so that no rounding finds them.
+// It drops the length scales, which no SVM library takes.
 func withGridValues(variants []kernel.Variant) []kernel.Variant {
 	const near = 0.03
+	variants = slices.DeleteFunc(variants, func(k kernel.Variant) bool { return slices.Contains(k.Flags, "--sigma") })
 	if len(variants) == 0 || !variants[len(variants)-1].HasGamma() {
 		return variants
 	}

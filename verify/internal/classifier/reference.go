@@ -40,8 +40,11 @@ func (m *Measurement) Worst(size func(*svm.Errors) audit.Range) (worst audit.Ran
 	return worst
 }
 
+// DecisionError is that of the worst decision value.
+func DecisionError(e *svm.Errors) audit.Range { return audit.RangeOf(e.Decisions) }
+
 // ClassifierError is the larger of the errors of w and of the decision values.
-func ClassifierError(e *svm.Errors) audit.Range { return e.Weights.Max(audit.RangeOf(e.Decisions)) }
+func ClassifierError(e *svm.Errors) audit.Range { return e.Weights.Max(DecisionError(e)) }
 
 func (r *Reference) measure(ctx context.Context, m *Model, f machine.Format) *Measurement {
 	if known, found := r.ofSMO.Load(m); found {
@@ -75,10 +78,24 @@ func (r *Reference) Measure(ctx context.Context, m *Model, f machine.Format) (*M
 	}
 	backward := measured.Worst(func(e *svm.Errors) audit.Range { return audit.RangeOf(e.Backward) })
 	e.SetBackward(backward.Over(audit.Exactly(f.Epsilon())))
+	e.Notes = sensitivityNotes(measured)
 	if m.NoBias {
 		e.Missing = []string{"bias"}
 	}
 	return measured, e
+}
+
+// sensitivityNotes warns where a model meets its conditions and is still far from the
+// optimum. Bounds that balance but for rounding do that: their last bits choose the bias.
+func sensitivityNotes(m *Measurement) []string {
+	const oneDigit = 0.1
+	residual := m.Worst(func(e *svm.Errors) audit.Range { return audit.RangeOf(e.Residual).Max(e.ObjectiveError) })
+	decisions := m.Worst(DecisionError)
+	if residual.AtMost(audit.Exactly(usualTolerance)) != audit.Yes || decisions.AtMost(audit.Exactly(oneDigit)) != audit.No {
+		return nil
+	}
+	return []string{fmt.Sprintf("The conditions leave this classifier loose: its decision values differ from the "+
+		"optimum's by up to %.1g, and both fit the data as well.", decisions.Estimate())}
 }
 
 // stableLimit allows for rounding the kernel, and for sums of as many terms as points.
@@ -118,10 +135,9 @@ func (r *Reference) named(pair int, errs []audit.Error) []audit.Error {
 	return errs
 }
 
-// verdictErrors are those of the optimality conditions and the objective. The decision
-// values count too if they lack even one digit, whatever the conditions say.
+// verdictErrors are those of the optimality conditions and the objective.
 func (r *Reference) verdictErrors(pair int, e *svm.Errors) []audit.Error {
-	errs := []audit.Error{
+	return []audit.Error{
 		{
 			Name: "the optimality conditions", Size: audit.RangeOf(e.Residual), Use: audit.VerdictOnly,
 			Entry: fmt.Sprintf("the optimality condition of row %d", r.rowOf(r.Pairs[pair], e.WorstPoint)+1),
@@ -129,10 +145,6 @@ func (r *Reference) verdictErrors(pair int, e *svm.Errors) []audit.Error {
 		{Name: "the feasibility of α", Size: audit.RangeOf(e.Infeasibility), Use: audit.VerdictOnly},
 		{Name: "the objective", Size: e.ObjectiveError, Use: audit.VerdictOnly},
 	}
-	if decisions := audit.RangeOf(e.Decisions); decisions.AtMost(audit.Exactly(0.1)) != audit.Yes {
-		errs = append(errs, audit.Error{Name: "the worst decision value", Size: decisions, Use: audit.VerdictOnly})
-	}
-	return errs
 }
 
 // gateErrors lists what must have the digits of a gate: each α if they are unique, and

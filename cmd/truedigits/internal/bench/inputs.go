@@ -42,6 +42,10 @@ func (in input) recipe() (source input, flags []string, change func(*mat.Dense) 
 		return input{"relu", m, n}, nil, func(a *mat.Dense) mat.Matrix { return withOnes(a) }
 	case "test": // the points that follow those of an n×n "train"
 		return input{"relu", n + m, n}, nil, func(a *mat.Dense) mat.Matrix { return withOnes(a.Slice(n, n+m, 0, n)) }
+	case "three-classes":
+		return input{"gaussian", m, n + 1}, nil, clouds(3, 2)
+	case "two-clouds":
+		return input{"gaussian", m, n + 1}, nil, clouds(2, 4)
 	case "two-classes":
 		return input{"gaussian", m, n + 1}, nil, labelQuadrants
 	}

@@ -43,6 +43,7 @@ var rowSets = []func(sizing) []row{
 	quickRows,
 	certificateRows,
 	solveRows,
+	svmRows,
 }
 
 func allRows(size sizing) (rows []row) {
