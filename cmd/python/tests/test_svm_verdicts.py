@@ -206,7 +206,7 @@ def test_a_sparse_model_with_named_classes():
     y = np.array(["oak", "elm", "ash"])[y]
     pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv("data.csv", index=False)
     m = SVC().fit(scipy.sparse.csr_matrix(X), y)
-    scipy.io.savemat("m.mat", {k: getattr(m, k) for k in ("dual_coef_", "support_", "intercept_", "n_support_")})
+    scipy.io.savemat("m.mat", {k: getattr(m, k) for k in ("dual_coef_", "support_", "intercept_")})
     assert verdict("data.csv", "--gamma", "scale", "--result", "m.mat", "--strict")["kind"] == "right"
 
 
@@ -230,7 +230,7 @@ def survey():
 
 def test_svc_on_a_table_as_the_docs_show():
     survey()
-    t = pd.get_dummies(pd.read_csv("survey.csv").dropna(), columns=["site"], drop_first=True)
+    t = pd.get_dummies(pd.read_csv("survey.csv").dropna(), columns=["site"], drop_first=True, dtype=float)
     m = SVC().fit(t.drop(columns=["w", "y"]), t.y, sample_weight=t.w)
     np.savez("m", dual_coef_=m.dual_coef_, support_=m.support_, intercept_=m.intercept_)
     v = verdict(*"survey.csv --factor site --drop-missing --weights w --gamma scale --result m.npz".split())
@@ -258,3 +258,15 @@ def test_svm_train_is_right_and_models_stand_side_by_side(options, classes):
         subprocess.run(["svm-train", "-q", *options.split(), "-e", tolerance, "train.txt", name], check=True)
     routes = audit("train.txt", "--result", "usual.model", "--result", "rough.model", "--routes", "none")["routes"]
     assert [r["verdict"]["kind"] for r in routes] == ["right", "avoidable"]
+
+
+@pytest.mark.parametrize("rows", ["150:1", "c(101:150, 51:100)", "51:150"])
+def test_e1071_as_the_docs_show(rows):
+    if not shutil.which("Rscript") or subprocess.run(["Rscript", "-e", "library(e1071)"], check=False).returncode:
+        pytest.skip("e1071 is not installed")
+    code = f"""d <- droplevels(iris[{rows}, ]); write.csv(d, "iris.csv", row.names = FALSE); m <- e1071::svm(Species ~ ., d)
+        for (k in c("coefs", "index", "rho")) write(sprintf("%.17g", t(m[[k]])), k, NCOL(m[[k]]))"""
+    subprocess.run(["Rscript", "-e", code], check=True)
+    args = "iris.csv --result coefs --result index --result rho".split()
+    assert verdict(*args)["flags"] == ["--scale", "sample"]
+    assert verdict(*args, "--scale", "sample")["kind"] == "right"

@@ -41,6 +41,17 @@ func oracleKernel(k kernel.Kernel, x, z []rat) rat {
 	case kernel.RBF:
 		distance := minus(plus(inner(x, x), inner(z, z)), plus(product, product))
 		value = precision.Exp(precision.FromRat(times(k.Gamma, distance), prec).Neg(), prec)
+	case kernel.Sigmoid:
+		value = precision.Tanh(precision.FromRat(plus(times(k.Gamma, product), k.Coef0), prec), prec)
+	case kernel.Cosine:
+		if product.Sign() == 0 {
+			return product
+		}
+		squared := over(times(product, product), times(inner(x, x), inner(z, z)))
+		if squared.Cmp(whole(1)) == 0 {
+			return whole(product.Sign())
+		}
+		value = signed(product.Sign(), precision.FromRat(squared, prec).Sqrt(prec))
 	case kernel.ArcCos:
 		squares := times(inner(x, x), inner(z, z))
 		if squares.Cmp(times(product, product)) == 0 {

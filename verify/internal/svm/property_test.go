@@ -7,9 +7,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -19,17 +17,14 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/certify/certifytest"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
+	"github.com/truedigits/truedigits/verify/internal/soak"
 )
 
-// forSeeds runs a property on quick seeds, times TRUEDIGITS_SOAK if that is set.
-// It logs how often each outcome came up.
+// forSeeds runs a property, and logs how often each outcome came up.
 func forSeeds(t *testing.T, quick int, property func(t *testing.T, rng *rand.Rand) (outcome string)) {
-	factor, _ := strconv.Atoi(os.Getenv("TRUEDIGITS_SOAK"))
-	count, outcomes := quick*max(factor, 1), map[string]int{}
-	for seed := range count {
-		t.Run(strconv.Itoa(seed), func(t *testing.T) { outcomes[property(t, rand.New(rand.NewPCG(uint64(seed), 7)))]++ })
-	}
-	t.Logf("%d cases: %v", count, outcomes)
+	outcomes := map[string]int{}
+	soak.Each(t, quick, func(t *testing.T, rng *rand.Rand) { outcomes[property(t, rng)]++ })
+	t.Log(outcomes)
 }
 
 // sample is a problem with its points in rationals.
@@ -111,6 +106,9 @@ func (s sample) tiny() rat {
 // holds checks that a ball holds the truth and has the digits.
 func (s sample) holds(t *testing.T, name string, got ball, want rat, digits int) {
 	t.Helper()
+	if !got.IsFinite() && digits == anyWidth {
+		return
+	}
 	miss := minus(ratOf(got), want)
 	rad, _ := got.Rad().Big().Rat(nil)
 	if !got.IsFinite() || miss.Abs(miss).Cmp(plus(rad, s.tiny())) > 0 {

@@ -97,8 +97,11 @@ type smo[T float] struct {
 	diagonal []T
 	// marginBias is y − Kβ, the bias that would put each point on the margin.
 	marginBias []T
-	iterations int
-	overflowed bool
+	// noRise is −Inf where β cannot rise, noFall +Inf where it cannot fall, and both are
+	// else 0. Adding them spares the scans a branch that no processor could predict.
+	noRise, noFall []T
+	iterations     int
+	overflowed     bool
 }
 
 func newSMO[T float](ctx context.Context, p Problem, settings SMOSettings) *smo[T] {
@@ -112,6 +115,10 @@ func newSMO[T float](ctx context.Context, p Problem, settings SMOSettings) *smo[
 		marginBias:  mapped(negated, func(y int) T { return T(y) }),
 		overflowed:  !machine.AllFinite(k.diagonal),
 	}
+	s.noRise, s.noFall = make([]T, len(p.Y)), make([]T, len(p.Y))
+	for i := range p.Y {
+		s.setBeta(i, 0)
+	}
 	s.rowCache = newRowCache(entryBytes*len(p.Y), func(ctx context.Context, i int) []T {
 		row := k.row(ctx, i)
 		s.overflowed = s.overflowed || !machine.AllFinite(row)
@@ -121,6 +128,17 @@ func newSMO[T float](ctx context.Context, p Problem, settings SMOSettings) *smo[
 		return mapped(row, func(x float64) T { return T(x) })
 	})
 	return s
+}
+
+func (s *smo[T]) setBeta(i int, beta T) {
+	s.beta[i] = beta
+	s.noRise[i], s.noFall[i] = T(math.Inf(-1)), T(math.Inf(1))
+	if beta < s.high[i] {
+		s.noRise[i] = 0
+	}
+	if beta > s.low[i] {
+		s.noFall[i] = 0
+	}
 }
 
 func (s *smo[T]) solve(ctx context.Context) (stopped, last Run, err error) {
@@ -178,8 +196,9 @@ func (s *smo[T]) curvature(i, j int, kij T) T {
 // pickRising returns the β with the highest marginBias of those that can rise, or −1.
 func (s *smo[T]) pickRising() (i int, top T) {
 	i, top = -1, T(math.Inf(-1))
+	noRise := s.noRise[:len(s.marginBias)]
 	for t, bias := range s.marginBias {
-		if bias >= top && s.beta[t] < s.high[t] {
+		if bias+noRise[t] >= top && noRise[t] == 0 {
 			i, top = t, bias
 		}
 	}
@@ -192,8 +211,9 @@ func (s *smo[T]) pickFalling(i int, rowI []T) (j int, bottom T) {
 	j, bottom = -1, T(math.Inf(1))
 	top := s.marginBias[i]
 	var best T
+	noFall := s.noFall[:len(s.marginBias)]
 	for t, bias := range s.marginBias {
-		if !(bias < top && s.beta[t] > s.low[t]) {
+		if !(bias+noFall[t] < top) {
 			continue
 		}
 		if bias < bottom {
@@ -211,16 +231,17 @@ func (s *smo[T]) step(i, j int, rowI, rowJ []T) bool {
 	oldI, oldJ := s.beta[i], s.beta[j]
 	roomI, roomJ := s.high[i]-oldI, oldJ-s.low[j]
 	length := min((s.marginBias[i]-s.marginBias[j])/s.curvature(i, j, rowI[j]), roomI, roomJ)
-	s.beta[i] = min(oldI+length, s.high[i])
-	s.beta[j] = max(oldJ-length, s.low[j])
+	newI, newJ := min(oldI+length, s.high[i]), max(oldJ-length, s.low[j])
 	if length == roomI {
-		s.beta[i] = s.high[i]
+		newI = s.high[i]
 	}
 	if length == roomJ {
-		s.beta[j] = s.low[j]
+		newJ = s.low[j]
 	}
-	up, down := s.beta[i]-oldI, s.beta[j]-oldJ
-	marginBias := s.marginBias[:len(rowI)]
+	s.setBeta(i, newI)
+	s.setBeta(j, newJ)
+	up, down := newI-oldI, newJ-oldJ
+	marginBias, rowJ := s.marginBias[:len(rowI)], rowJ[:len(rowI)]
 	for t, kit := range rowI {
 		marginBias[t] -= T(kit*up) + T(rowJ[t]*down)
 	}
