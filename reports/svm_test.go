@@ -13,6 +13,7 @@ func TestSVMReportsSayWhatHappened(t *testing.T) {
 			"Rounding is to blame: it reported convergence with a true KKT violation of 6", "exact rational arithmetic",
 		},
 		"svm-degenerate": {"‖w‖ = 0", "α is not unique", "had not converged at the cap", "What helps: standardise"},
+		"svm-classes":    {"Your SVM is right", "3 classes", "flips none of 4 predictions", `Support vectors: "b" against "c"`},
 		"svm-nonconvex":  {"reference NOT proved", "non-convex", "cannot be judged"},
 	} {
 		text := strings.Join(strings.Fields(report(t, read(t, saved[name]), Text, Options{All: true})), " ")

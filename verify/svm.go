@@ -261,8 +261,14 @@ var svmInfo = AuditInfo{
 	Name: "svm", Summary: "a support vector machine, against its proved optimum",
 	Routes: []RouteInfo{
 		{Name: "smo", Summary: "sequential minimal optimisation with second-order working sets"},
-		{Name: "smo-cache32", Summary: "the same on kernel values rounded to float32, as LIBSVM and scikit-learn's SVC do"},
-		{Name: "kkt", Summary: "a direct solve on the true support set, which shows what rounding the kernel matrix costs"},
+		{
+			Name:    "smo-cache32",
+			Summary: "the same on kernel values rounded to float32, as LIBSVM and scikit-learn's SVC do",
+		},
+		{
+			Name:    "kkt",
+			Summary: "a direct solve on the true support set, which shows what rounding the kernel matrix costs",
+		},
 	},
 	Arrays: []ArrayInfo{
 		{Name: "alpha", Aliases: []string{"alphas"}},

@@ -136,7 +136,8 @@ func (d svmDescriber) optimumOf(pair int) SVMReference {
 		Objective: enclosureOf(r.Objective, digits), Bias: enclosureOf(r.Bias, digits),
 		WeightNorm: enclosureOf(r.Norm, digits), Alpha: enclosuresOf(r.Alpha, digits),
 		Free: r.Free, Capped: r.Capped, Ties: r.Ties, Rational: r.Exact, Unresolved: r.Unresolved(),
-		AlphaUnique: Uniqueness(r.AlphaUnique), SumsUnique: Uniqueness(r.SumsUnique), BiasUnique: Uniqueness(r.BiasUnique),
+		AlphaUnique: Uniqueness(r.AlphaUnique), SumsUnique: Uniqueness(r.SumsUnique),
+		BiasUnique:    Uniqueness(r.BiasUnique),
 		Misclassified: d.Pairs[pair].Tally(r.Predictions()).Misclassified,
 	}
 	if d.Quick {
@@ -203,8 +204,9 @@ func (d svmDescriber) answerOf(a *svmAttempt, pair int) *SVMAnswer {
 	m, e := a.Answer.Pairs[pair], a.Measurement.Pairs[pair]
 	answer := &SVMAnswer{
 		Digits: Number(classifier.ClassifierError(e).Digits(d.Digits)), Bias: Number(m.Bias),
-		BiasError: measuredSize(e.Bias), WeightError: measuredSize(e.Weights), DecisionError: measuredNumber(e.Decisions),
-		Objective: measuredNumber(e.Objective), ObjectiveError: measuredSize(e.ObjectiveError),
+		BiasError: measuredSize(e.Bias), WeightError: measuredSize(e.Weights),
+		DecisionError: measuredNumber(e.Decisions),
+		Objective:     measuredNumber(e.Objective), ObjectiveError: measuredSize(e.ObjectiveError),
 		KKTViolation: measuredNumber(e.Violation), ConditionError: new(measuredNumber(e.Residual)),
 		EqualityResidual: measuredNumber(e.Equality), BoxViolation: measuredNumber(e.Box),
 		DualityGap: measuredNumber(e.Gap), BackwardError: measuredNumber(e.Backward) / Number(a.Format.Epsilon()),

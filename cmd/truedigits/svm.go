@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/big"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -40,7 +37,7 @@ func svmCommand() command {
 		lists: []helpList{kernelHelp(), svmExamples},
 		examples: []example{
 			{"What LIBSVM's float32 cache does to your data", "svm data.csv --kernel linear --C 1"},
-			{"A model from svm-train, with its predictions on a test set", "svm train.txt --C 10 --result train.model --test test.txt"},
+			{"A model from svm-train, and a test set", "svm train.txt --C 10 --result train.model --test test.txt"},
 			{"Is scikit-learn's SVC right?", "svm data.csv --gamma scale --class-weight balanced --result m.npz"},
 			{"Two of several classes", "svm iris.csv --classes setosa,versicolor --standardize"},
 			{"Martin's example, where the dual does lose half the digits", "svm --example martin-translated"},
@@ -81,13 +78,15 @@ func newSVMAudit(f *flagSet) *svmAudit {
 		"keep only the rows of the classes `A,B`")
 	flags.StringVar(&o.Positive, "positive", "", "take the `CLASS` as +1, of two (default the larger)")
 	flags.BoolVar(&o.Center, "center", false, "subtract each feature's mean first")
-	flags.BoolVar(&o.Standardize, "standardize", false, "centre each feature and divide it by its standard deviation first")
+	flags.BoolVar(&o.Standardize, "standardize", false,
+		"centre each feature and divide it by its standard deviation first")
 	flags.Var(valueOf(&o.Scaling, oneOf(svmScalings...)), "scale",
 		"scale each feature first, by `RULE`: none, center, standard, sample (over n − 1), minmax, symmetric or maxabs")
 	flags.Var(valueOf(&o.Tolerance, positiveNumber.parseFloat), "tol", "stop SMO at a KKT violation of `T`")
 	flags.Var(valueOf(&o.MaxIterations, positiveCount), "max-iter",
 		"cap SMO at `N` iterations (default: from 45000 to a million, by the size)")
-	flags.BoolVar(&o.NoRemedies, "no-remedies", false, "do not try a tighter tolerance, centring, scaling and a smaller C")
+	flags.BoolVar(&o.NoRemedies, "no-remedies", false,
+		"do not try a tighter tolerance, centring, scaling and a smaller C")
 	flags = f.group(groupRecipe)
 	flags.Var(valueOf(&s.size, positiveCount), "size",
 		"the example's `M` dimensions and M + 1 points (default 80, or 20 if translated)")
@@ -151,46 +150,6 @@ func (s *svmAudit) setScaling(c *call) {
 	}
 }
 
-// classWeights is the value of --class-weight.
-type classWeights struct {
-	balanced bool
-	named    map[string]number
-}
-
-func (classWeights) String() string { return "" }
-
-func parseClassWeights(text string) (classWeights, error) {
-	if text == "balanced" || text == "none" {
-		return classWeights{balanced: text == "balanced"}, nil
-	}
-	w := classWeights{named: map[string]number{}}
-	// A class may have commas and equals signs in its name; a weight has neither.
-	for rest := text; rest != ""; {
-		item := classWeightItem.FindStringSubmatch(rest)
-		if item == nil {
-			return w, errors.New("want CLASS=WEIGHT between commas, balanced or none")
-		}
-		class := strings.TrimSpace(item[1])
-		if _, twice := w.named[class]; twice {
-			return w, fmt.Errorf("the class %q is named twice", class)
-		}
-		weight, err := positiveNumber.parse(strings.TrimSpace(item[2]))
-		if err != nil {
-			return w, fmt.Errorf("for the class %q, %w", class, err)
-		}
-		w.named[class] = weight
-		rest = rest[len(item[0]):]
-	}
-	return w, nil
-}
-
-var classWeightItem = regexp.MustCompile(`^(.+?)=([^,=]+)(,|$)`)
-
-func parseCosts(text string) (costs []number, err error) {
-	err = listOf(&costs, positiveNumber.parse).Set(text)
-	return costs, err
-}
-
 // svmMemory estimates the peak bytes: the rows of the kernel matrix that the reference
 // and the routes keep, and the exact points.
 func svmMemory(rows, cols, digits int) float64 {
@@ -208,7 +167,8 @@ func (s *svmAudit) readFiles(ctx context.Context, c *call) (verify.Data, []strin
 		return verify.Data{}, nil, err
 	}
 	if w := table.Weights; w != nil {
-		s.svm.Weights = verify.Data{Dense: mat.NewDense(len(w.Values), 1, w.Values), Exact: w.Exact, UseExact: s.reading.Exact}
+		column := mat.NewDense(len(w.Values), 1, w.Values)
+		s.svm.Weights = verify.Data{Dense: column, Exact: w.Exact, UseExact: s.reading.Exact}
 	}
 	test, err := s.readTest(ctx, c, table)
 	if test != nil {

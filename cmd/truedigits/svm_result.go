@@ -135,7 +135,7 @@ func (s *svmAudit) readLIBSVM(ctx context.Context, c *call, path string, rows, c
 func (s *svmAudit) adoptKernel(c *call, m *svmmodel.Model) error {
 	if first := s.firstModel; first != nil {
 		if m.Kernel != first.Kernel || m.Gamma != first.Gamma || m.Coef0 != first.Coef0 || m.Degree != first.Degree {
-			return errors.New("its kernel is not that of the first model, and one audit has one kernel; audit it by itself")
+			return errors.New("its kernel is not that of the first model; audit it by itself")
 		}
 		return nil
 	}

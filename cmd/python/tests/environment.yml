@@ -21,4 +21,6 @@ dependencies:
   - mpmath
   - pytorch-cpu
   - r-base
+  - r-e1071
+  - libsvm
   - octave

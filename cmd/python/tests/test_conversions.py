@@ -296,6 +296,7 @@ def own_result(audit, x, y):
         ("lstsq --intercept", False),
         ("flow --times 100", False),
         ("svm --kernel linear", False),
+        ("svm --kernel linear", True),
     ],
 )
 def test_lines_that_save_a_result(truedigits, audit, sparse):

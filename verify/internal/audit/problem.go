@@ -102,6 +102,10 @@ type Guess[A, M any] struct {
 	// Problem is proved, and the guess holds only if the result is right or limited
 	// for it. It is nil for a loss that the audit has made sure of by itself.
 	Problem *Problem[A, M]
+	// Recognised says that the result bears the neighbour's marks, and has not just a
+	// smaller error there. If the neighbour cannot be proved, or there is no Problem that
+	// poses it, the result is then undecided instead of wrong.
+	Recognised bool
 }
 
 // Change is something to do differently.

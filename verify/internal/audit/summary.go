@@ -41,6 +41,12 @@ func (o *Outcome[A, M]) summary(a *Attempt[A, M]) string {
 	case v.Kind == Wrong:
 		flaw := cmp.Or(a.Flaw, fmt.Sprintf("it is %s times as far off as rounding allows", Roughly(a.Backward/a.StableLimit)))
 		text = fmt.Sprintf("%s is wrong: %s (%s), and %s", yours, o.worstPart(a), a.Format, flaw)
+	case v.neighbour != "":
+		text = fmt.Sprintf("%s could not be judged (%s): it looks like the answer to another problem, "+
+			"which was not proved: %s", yours, a.Format, v.neighbour)
+		if v.Flags != nil {
+			text += ". Add " + strings.Join(v.Flags, " ") + " to see why"
+		}
 	default:
 		text = fmt.Sprintf("%s could not be judged (%s): %s", yours, a.Format, o.doubt(a))
 	}

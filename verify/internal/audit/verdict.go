@@ -68,7 +68,7 @@ func (o *Outcome[A, M]) explain(ctx context.Context, a *Attempt[A, M], r Result[
 		v = judge[A, M]{o.problem, o.Reference, o.job, 0}.verdict(ctx, a)
 	}
 	a.Verdict = v
-	if o.Reference != nil && v.Kind != OtherProblem {
+	if o.Reference != nil && v.Kind != OtherProblem && (v.Kind != Undecided || v.neighbour == "") {
 		trials := o.tryChanges(ctx, a, v.Kind != Right || v.Cause != "")
 		v.Remedy = bestRemedy(trials)
 		if first {
@@ -142,6 +142,10 @@ func (j judge[A, M]) explanation(ctx context.Context, a *Attempt[A, M]) *Verdict
 
 // check returns the verdict that a guess gives, or nil if it does not hold.
 func (j judge[A, M]) check(ctx context.Context, a *Attempt[A, M], guess Guess[A, M]) *Verdict {
+	unproved := &Verdict{Kind: Undecided, Flags: guess.Flags, neighbour: guess.Why}
+	if guess.Problem == nil && guess.Recognised {
+		return unproved
+	}
 	if guess.Problem == nil {
 		return &Verdict{Kind: Avoidable, Loss: guess.Loss}
 	}
@@ -149,13 +153,16 @@ func (j judge[A, M]) check(ctx context.Context, a *Attempt[A, M], guess Guess[A,
 		return nil
 	}
 	other, err := j.pose(ctx, guess.Problem, Result[A]{Answer: a.Answer, Format: a.Format})
+	if err != nil && guess.Recognised {
+		return unproved
+	}
 	if err != nil {
 		return nil
 	}
 	there := other.verdict(ctx, other.remeasure(ctx, a, a.Format))
 	// A loss that is known there is no sign of that problem, unless the result is much nearer to it.
 	const muchNearer = 30
-	if muchNearer*there.backward > a.Backward*a.Format.Epsilon() {
+	if muchNearer*there.backward > a.Backward*a.Format.Epsilon() && !guess.Recognised {
 		return nil
 	}
 	// A result that is stable here needs no other explanation, unless that one is better.

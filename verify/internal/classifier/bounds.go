@@ -149,11 +149,8 @@ func (v variation) posedCost() float64 {
 }
 
 func (v variation) withCost(c float64) variation {
-	clause := "its C is " + audit.Spell(audit.Snap(c, 5e-7))
-	if !isTyped(c, 1e-12) {
-		clause += ", as the solution of a NuSVC may have"
-	}
-	return v.withCostAs(c, clause)
+	const sixDigits = 5e-6
+	return v.withCostAs(c, "its C is "+audit.Spell(audit.Snap(c, sixDigits)))
 }
 
 func (v variation) withCostAs(c float64, clause string) variation {

@@ -65,12 +65,13 @@ func findClasses(labels, chosen []string) (Classes, error) {
 	case len(classes) == 0:
 		return nil, errors.New("there are no labels")
 	case len(classes) == 1:
-		return nil, fmt.Errorf("every row has the one class %q, but an SVM needs two classes; %s", classes[0], checkTarget)
+		return nil, fmt.Errorf("every row has the one class %q, but an SVM needs two classes; %s",
+			classes[0], checkTarget)
 	case len(classes) > mostClasses:
 		return nil, fmt.Errorf("there are %d classes (%s), and at most %d can be audited; %s",
 			len(classes), classes, mostClasses, checkTarget)
 	case len(classes) > 2 && fraction >= 0:
-		return nil, fmt.Errorf("the %d labels look like measurements, as %.30s does; %s, or name them all with --classes",
+		return nil, fmt.Errorf("the %d labels look like measurements, as %.30s does; %s, or name them with --classes",
 			len(classes), classes[fraction], checkTarget)
 	}
 	return classes, nil

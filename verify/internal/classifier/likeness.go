@@ -63,7 +63,7 @@ func (l likeness) fromSolver() bool {
 }
 
 func (l likeness) loss(m *Measurement) audit.Loss {
-	cost := fmt.Sprintf("which leaves its decision values within %.2g of the optimum's", m.Worst(DecisionError).High.Float64())
+	cost := fmt.Sprintf("which leaves its decision values off by about %.1g", m.Worst(DecisionError).Estimate())
 	if l.cache32 {
 		return audit.Loss{Cause: audit.Cache32,
 			Why: "it looks like its kernel values were rounded to float32, as LIBSVM and SVC cache them, " + cost}
@@ -175,7 +175,8 @@ func newView(ctx context.Context, pair Pair, m svm.Model, f machine.Format) view
 		step := max(blockEntries/len(support), 1)
 		for from := 0; from < n; from += step {
 			points := pair.Floats.Slice(from, min(from+step, n), 0, features).(*mat.Dense)
-			for r, row := range machine.Rows(pair.Kernel.Floats(ctx, points, vectors, kernel.Arithmetic{Expanded: true})) {
+			block := pair.Kernel.Floats(ctx, points, vectors, kernel.Arithmetic{Expanded: true})
+			for r, row := range machine.Rows(block) {
 				v.addRow(from+r, row, beta, f)
 			}
 		}
@@ -261,6 +262,22 @@ func (v view) limits(sums []float64, near float64) (low, high float64) {
 func (v view) gap(sums []float64) float64 {
 	low, high := v.limits(sums, 0)
 	return max(low-high, 0)
+}
+
+// fitsOwnBounds reports whether no support vector lies outside the margin, and no other
+// point inside it. That two or more lie on it is no accident.
+func (v view) fitsOwnBounds() bool {
+	onMargin := 0
+	for i, sum := range v.cached {
+		slack := float64(v.y[i])*(sum+v.Bias) - 1
+		if v.alpha[i] > 0 && slack > usualTolerance || v.alpha[i] == 0 && slack < -usualTolerance {
+			return false
+		}
+		if v.alpha[i] > 0 && slack > -usualTolerance {
+			onMargin++
+		}
+	}
+	return onMargin >= 2
 }
 
 // hasGoodBias reports whether no other bias has a much smaller residual. The best one

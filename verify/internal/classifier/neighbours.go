@@ -6,13 +6,10 @@ package classifier
 import (
 	"context"
 	"iter"
-	"math"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 	"github.com/truedigits/truedigits/verify/internal/machine"
 )
@@ -56,10 +53,10 @@ func (p *Problem) neighbours(ctx context.Context, m *Model, f machine.Format, he
 	h := &hunt{Problem: p, model: m, format: f, here: here}
 	return func(yield func(guess) bool) {
 		s := h.newScreen()
-		if s == nil {
-			return
-		}
 		for _, variations := range []iter.Seq[variation]{s.usual(ctx), s.searched(ctx)} {
+			if s.bounds == nil {
+				break
+			}
 			for v := range variations {
 				if ctx.Err() != nil || h.looks >= mostLooks {
 					break
@@ -73,10 +70,39 @@ func (p *Problem) neighbours(ctx context.Context, m *Model, f machine.Format, he
 				break
 			}
 		}
-		if h.nearMiss != nil {
-			yield(*h.nearMiss)
+		if h.nearMiss != nil && !yield(*h.nearMiss) {
+			return
+		}
+		// A model that is nearly optimal as it is would fit bounds of its own as well.
+		farOff := !here.feasible || !here.fromSolver() && here.residual > 10*usualTolerance
+		if farOff && h.hasOwnBounds(ctx) {
+			g := guess{Recognised: true}
+			g.Why = "each row has a bound of its own, as sample_weight gives. Name the column of weights with --weights"
+			yield(g)
 		}
 	}
+}
+
+// hasOwnBounds reports whether the model is optimal, with the posed kernel or
+// scikit-learn's γ, once each α inside the margin is taken for its own bound.
+func (h *hunt) hasOwnBounds(ctx context.Context) bool {
+	kernels := []kernel.Kernel{h.Kernel}
+	if h.Kernel.HasGamma() && !h.GammaScale {
+		scaled := h.Kernel
+		scaled.Gamma = kernel.ScaledGamma(h.Scaled.Dense)
+		kernels = append(kernels, scaled)
+	}
+	fits := func(k kernel.Kernel) bool {
+		for n, pair := range h.Pairs {
+			pair.Kernel, pair.Costs = k, nil
+			v := newView(ctx, pair, h.own(h.model, n), h.format)
+			if !v.isFeasible(h.allowedInfeasibility(h.format)) || !v.fitsOwnBounds() {
+				return false
+			}
+		}
+		return true
+	}
+	return !h.model.NoBias && !h.model.knowsKernel && slices.ContainsFunc(kernels, fits)
 }
 
 // look reports whether the model has all the marks of LIBSVM on a variation, and fits it
@@ -100,6 +126,7 @@ func (h *hunt) look(ctx context.Context, v variation) (guess, bool) {
 	g.Why = strings.Join(v.clauses, ", and ")
 	// A model without a bias is given the usual one, which then shows nothing.
 	if there.usualBias && !h.model.NoBias {
+		g.Recognised = true
 		return g, true
 	}
 	if there.residual <= usualTolerance && (h.nearMiss == nil || clearly*there.residual < h.missedBy) {
@@ -150,143 +177,4 @@ func (v variation) scaled(s Scaling) variation {
 	}
 	v.Scaling = s
 	return v
-}
-
-func (v variation) withKernel(k kernel.Variant) variation {
-	if k.Flags == nil {
-		return v
-	}
-	v = v.and(k.Why, k.Flags...)
-	v.Kernel, v.GammaScale = k.Kernel, slices.Contains(k.Flags, "scale")
-	return v
-}
-
-// usual lists, for each scaling, the posed kernel and the libraries' defaults.
-func (s *screen) usual(ctx context.Context) iter.Seq[variation] {
-	return func(yield func(variation) bool) {
-		for _, scaling := range s.posedFirst(scalings...) {
-			x := s.in(scaling)
-			if x == nil {
-				continue
-			}
-			for _, k := range s.usualKernels(x) {
-				if !s.yieldPlausible(ctx, x, k, yield) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (s *screen) usualKernels(x *scaledProbes) []kernel.Variant {
-	posed := kernel.Variant{Kernel: s.Kernel}
-	if s.GammaScale {
-		posed.Gamma = x.gammaScale
-	}
-	if s.model.knowsKernel || s.Kernel.Name == kernel.Precomputed {
-		return []kernel.Variant{posed}
-	}
-	named := func(k kernel.Kernel, flags ...string) kernel.Variant {
-		return kernel.Variant{Kernel: k, Why: "its kernel is " + k.Name, Flags: append([]string{"--kernel", k.Name}, flags...)}
-	}
-	formulas := []kernel.Variant{posed}
-	for _, other := range []kernel.Variant{
-		named(kernel.Kernel{Name: kernel.Linear}),
-		named(kernel.Kernel{Name: kernel.RBF}),
-		named(kernel.Kernel{Name: kernel.Poly, Coef0: new(big.Rat), Degree: 3}, "--degree", "3", "--coef0", "0"),
-	} {
-		if other.Name != posed.Name {
-			formulas = append(formulas, other)
-		}
-	}
-	_, features := s.Data.Dims()
-	var list []kernel.Variant
-	for _, k := range formulas {
-		if k.Flags == nil || !k.HasGamma() {
-			list = append(list, k)
-		}
-		if k.HasGamma() {
-			list = append(list,
-				withGamma(k, x.gammaScale, "scale", `scikit-learn's default gamma="scale"`),
-				withGamma(k, s.rounded(big.NewRat(1, int64(features))), "auto", "γ = 1/features"))
-		}
-	}
-	return list
-}
-
-func withGamma(k kernel.Variant, gamma *big.Rat, spelt, words string) kernel.Variant {
-	k.Gamma = gamma
-	k.Flags = slices.Concat(k.Flags, []string{"--gamma", spelt})
-	if k.Why == "" {
-		k.Why = "it has " + words
-	} else {
-		k.Why += " with " + words
-	}
-	return k
-}
-
-// searched lists, for the common scalings, the kernels that a search in γ finds.
-func (s *screen) searched(ctx context.Context) iter.Seq[variation] {
-	// What the usual tolerance leaves is the noise that a fit must allow for.
-	const noise = usualTolerance * usualTolerance
-	return func(yield func(variation) bool) {
-		for _, scaling := range s.posedFirst(Unscaled, Standard, MinMax, Symmetric) {
-			x := s.in(scaling)
-			if x == nil || s.model.knowsKernel {
-				continue
-			}
-			misfit := func(k kernel.Kernel) float64 { return slices.Min(s.misfits(ctx, x, k)) }
-			for _, k := range withGridValues(s.Kernel.Variants(x.data, noise, misfit)) {
-				if !s.yieldPlausible(ctx, x, k, yield) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// withGridValues adds, before the γ that was found, those near it that a grid search has.
-// A model's tolerance hides more than the third digit of γ, so that no rounding finds them.
-// It drops the length scales, which no SVM library takes.
-func withGridValues(variants []kernel.Variant) []kernel.Variant {
-	const near = 0.03
-	variants = slices.DeleteFunc(variants, func(k kernel.Variant) bool { return slices.Contains(k.Flags, "--sigma") })
-	if len(variants) == 0 || !variants[len(variants)-1].HasGamma() {
-		return variants
-	}
-	last := len(variants) - 1
-	found := variants[last]
-	gamma := nearest(found.Gamma)
-	spelt := found.Flags[len(found.Flags)-1]
-	if spelt != audit.Spell(gamma) {
-		return variants
-	}
-	for _, value := range []float64{
-		math.Exp2(math.Round(math.Log2(gamma))), math.Pow(10, math.Round(2*math.Log10(gamma))/2),
-		audit.Snap(gamma, 5e-3), audit.Snap(gamma, 5e-4),
-	} {
-		known := slices.ContainsFunc(variants, func(k kernel.Variant) bool { return nearest(k.Gamma) == value })
-		if known || math.Abs(value/gamma-1) > near {
-			continue
-		}
-		k := found
-		k.Gamma = rat(value)
-		k.Why = strings.TrimSuffix(k.Why, spelt) + audit.Spell(value)
-		k.Flags = append(slices.Clone(k.Flags[:len(k.Flags)-1]), audit.Spell(value))
-		variants = slices.Insert(variants, len(variants)-1, k)
-	}
-	return variants
-}
-
-// yieldPlausible offers a kernel with each choice of bounds that it fits about best.
-func (s *screen) yieldPlausible(ctx context.Context, x *scaledProbes, k kernel.Variant, yield func(variation) bool) bool {
-	const aboutAsGood = 3
-	misfits := s.misfits(ctx, x, k.Kernel)
-	limit := min(plausible, aboutAsGood*slices.Min(misfits)+s.format.Epsilon())
-	for n, misfit := range misfits {
-		if misfit <= limit && !yield(s.bounds[n].scaled(x.scaling).withKernel(k)) {
-			return false
-		}
-	}
-	return true
 }

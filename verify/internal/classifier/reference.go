@@ -91,11 +91,12 @@ func sensitivityNotes(m *Measurement) []string {
 	const oneDigit = 0.1
 	residual := m.Worst(func(e *svm.Errors) audit.Range { return audit.RangeOf(e.Residual).Max(e.ObjectiveError) })
 	decisions := m.Worst(DecisionError)
-	if residual.AtMost(audit.Exactly(usualTolerance)) != audit.Yes || decisions.AtMost(audit.Exactly(oneDigit)) != audit.No {
+	nearlyOptimal := residual.AtMost(audit.Exactly(usualTolerance)) == audit.Yes
+	if !nearlyOptimal || decisions.AtMost(audit.Exactly(oneDigit)) != audit.No {
 		return nil
 	}
 	return []string{fmt.Sprintf("The conditions leave this classifier loose: its decision values differ from the "+
-		"optimum's by up to %.1g, and both fit the data as well.", decisions.Estimate())}
+		"optimum's by up to %.1g, and both fit the data about as well.", decisions.Estimate())}
 }
 
 // stableLimit allows for rounding the kernel, and for sums of as many terms as points.
@@ -114,7 +115,7 @@ func isUndecided(p svm.Prediction) bool { return p.Model == 0 || p.Optimum == 0 
 // isTight reports whether each error is known to 1%, or is too small to matter.
 func isTight(e *svm.Errors) bool {
 	negligible := precision.BoundOf(1e-22)
-	sizes := slices.Concat(e.Alpha, []audit.Range{e.Bias, e.ObjectiveError, ClassifierError(e), audit.RangeOf(e.Residual)})
+	sizes := append([]audit.Range{e.Bias, e.ObjectiveError, ClassifierError(e), audit.RangeOf(e.Residual)}, e.Alpha...)
 	return !slices.ContainsFunc(sizes, func(size audit.Range) bool {
 		return negligible.Less(size.High) && size.Low.Mul(precision.BoundOf(1.01)).Less(size.High)
 	})
@@ -220,10 +221,10 @@ func (r *Reference) Arrays(context.Context) ([]audit.Array, error) {
 	bias := array("bias", nil, func(pair, _ int) precision.Ball { return r.Optima[pair].Bias })
 	for _, optimum := range r.Optima {
 		if optimum.AlphaUnique != svm.Unique {
-			alpha.Caveat = "it is one optimum, and is not proved to be the only one"
+			alpha.Caveat = "the saved alpha is optimal, but others may be too"
 		}
 		if optimum.BiasUnique != svm.Unique {
-			bias.Caveat = "it is one optimum, and is not proved to be the only one"
+			bias.Caveat = "the saved bias is optimal, but others may be too"
 		}
 	}
 	objective := array("objective", nil, func(pair, _ int) precision.Ball { return r.Optima[pair].Objective })

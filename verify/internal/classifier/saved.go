@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -37,7 +36,8 @@ func (p *Problem) Accept(s Saved) (*Model, error) {
 	case s.Alpha != nil && s.DualCoef != nil:
 		err = errors.New("it has both alpha and dual coefficients; give one or the other")
 	case biases != 0 && biases != len(p.Pairs):
-		err = fmt.Errorf("it has %d biases, but %d classes need %d, one for each pair", biases, len(p.Classes), len(p.Pairs))
+		err = fmt.Errorf("it has %d biases, but %d classes need %d, one for each pair",
+			biases, len(p.Classes), len(p.Pairs))
 	case s.DualCoef == nil:
 		err = p.acceptAlpha(m, s)
 	case len(p.Pairs) == 1:
@@ -142,7 +142,8 @@ func (p *Problem) acceptPairs(m *Model, pairs []Saved) error {
 		}
 		k := p.pairOf(positive, negative)
 		if positive == negative || seen[k] {
-			return fmt.Errorf("it has %.30q against %.30q, but needs each pair of different classes once", s.Positive, s.Negative)
+			return fmt.Errorf("it has %.30q against %.30q, but needs each pair of different classes once",
+				s.Positive, s.Negative)
 		}
 		seen[k] = true
 		if err := p.acceptPair(m, k, s); err != nil {
@@ -304,52 +305,4 @@ func (p *Problem) checkSigns(m *Model) error {
 	}
 	return fmt.Errorf("the dual coefficient of row %d has the sign of the other class, as many have; %s",
 		firstRow+1, sameRows)
-}
-
-// findVectors finds each support vector among the points of its class. It gives 0 for
-// one that has no part in the pair.
-func (p *Problem) findVectors(pair Pair, s Saved, orientation float64) ([]int, error) {
-	count, width := s.SupportVectors.Dims()
-	if _, features := p.Points.Dims(); count != len(s.DualCoef) || width > features {
-		return nil, fmt.Errorf("it has %d coefficients and %d support vectors of %d features, and the data have %d features",
-			len(s.DualCoef), count, width, features)
-	}
-	unused := map[string][]int{}
-	for j, point := range pair.Points {
-		key := savedPoint(p.Points.RawRowView(point), pair.Y[j] > 0)
-		unused[key] = append(unused[key], point)
-	}
-	support, keys := make([]int, count), make([]string, count)
-	for v, coefficient := range s.DualCoef {
-		if coefficient == 0 {
-			continue
-		}
-		keys[v] = savedPoint(mat.Row(nil, v, s.SupportVectors), orientation*coefficient > 0)
-		points := unused[keys[v]]
-		if len(points) == 0 {
-			return nil, fmt.Errorf("support vector %d is no point of its class in the data; "+
-				"was it trained on these rows, scaled in this way?", v+1)
-		}
-		support[v], unused[keys[v]] = points[0], points[1:]
-	}
-	for v, point := range support {
-		for _, other := range unused[keys[v]] {
-			if !slices.Equal(p.Points.RawRowView(point), p.Points.RawRowView(other)) {
-				return nil, fmt.Errorf("rows %d and %d agree to the 8 digits that the model keeps, so support vector %d "+
-					"could be either; save alpha for each row instead", p.Rows[point]+1, p.Rows[other]+1, v+1)
-			}
-		}
-	}
-	return support, nil
-}
-
-// savedPoint is a point and its class as a LIBSVM model file tells them apart.
-func savedPoint(point []float64, positive bool) string {
-	key := strconv.AppendBool(nil, positive)
-	for j, x := range point {
-		if x != 0 {
-			key = fmt.Appendf(key, " %d:%.7e", j, x)
-		}
-	}
-	return string(key)
 }

@@ -53,7 +53,7 @@ type scaledProbes struct {
 	gammaScale *big.Rat
 }
 
-// newScreen is nil if no bounds make α feasible.
+// newScreen has no bounds if none make α feasible.
 func (h *hunt) newScreen() *screen {
 	const mostPairs = 3
 	s := &screen{hunt: h}
@@ -66,9 +66,6 @@ func (h *hunt) newScreen() *screen {
 				s.bounds = append(s.bounds, b)
 			}
 		}
-	}
-	if s.bounds == nil {
-		return nil
 	}
 	return s
 }

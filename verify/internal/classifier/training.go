@@ -55,7 +55,8 @@ func NewTraining(x input.Matrix, labels, chosen []string, weights input.Matrix) 
 		if weights.Dense != nil {
 			weight := weights.Entry(row, 0)
 			if weight.Sign() < 0 {
-				return nil, fmt.Errorf("row %d has the weight %g; a weight must not be negative", row+1, nearest(weight))
+				return nil, fmt.Errorf("row %d has the weight %g; a weight must not be negative",
+					row+1, nearest(weight))
 			}
 			if weight.Sign() == 0 {
 				continue
@@ -74,7 +75,8 @@ func (t *Training) checkSizes() error {
 		points[class]++
 	}
 	if class := slices.Index(points, 0); class >= 0 {
-		return fmt.Errorf("all rows of the class %.30q have the weight 0; leave it out with --classes", t.Classes[class])
+		return fmt.Errorf("all rows of the class %.30q have the weight 0; leave it out with --classes",
+			t.Classes[class])
 	}
 	slices.Sort(points)
 	if most := points[len(points)-1] + points[len(points)-2]; most > svm.MaxPoints {

@@ -147,7 +147,8 @@ func (r *Reference) TallyTraining(ctx context.Context, models []*Measurement) (T
 		}
 	}
 	return p.finish(ctx, r.Points, func(pair Pair) []int {
-		return slices.DeleteFunc(slices.Clone(contested), func(point int) bool { return pair.sign(r.ClassOf[point]) != 0 })
+		isOwn := func(point int) bool { return pair.sign(r.ClassOf[point]) != 0 }
+		return slices.DeleteFunc(slices.Clone(contested), isOwn)
 	})
 }
 

@@ -45,7 +45,9 @@ func ratOf(x ball) *big.Rat {
 func (k *rationalGram) block(ctx context.Context, rows, cols []int) [][]*big.Rat {
 	entry := k.numerators.blocks(ctx, rows, cols)
 	return mapped(upTo(len(rows)), func(r int) []*big.Rat {
-		return mapped(upTo(len(cols)), func(c int) *big.Rat { return new(big.Rat).Quo(ratOf(entry(r, c)), k.denominator) })
+		return mapped(upTo(len(cols)), func(c int) *big.Rat {
+			return new(big.Rat).Quo(ratOf(entry(r, c)), k.denominator)
+		})
 	})
 }
 

@@ -133,8 +133,8 @@ func (r *reader) header(key string, values []string) (err error) {
 	value := strings.Join(values, " ")
 	switch key {
 	case "svm_type":
-		if value != "c_svc" {
-			return fmt.Errorf("the type is %.30q, but only c_svc can be audited; train with -s 0", value)
+		if value != "c_svc" && value != "nu_svc" { // whose solution is saved as that of some C
+			return fmt.Errorf("the type is %.30q, but only c_svc and nu_svc can be audited; train with -s 0 or -s 1", value)
 		}
 	case "kernel_type":
 		k, ok := kernels[value]

@@ -51,7 +51,7 @@ func TestReadsAModel(t *testing.T) {
 
 func TestRefusesWhatItCannotAudit(t *testing.T) {
 	for _, c := range [][3]string{
-		{"c_svc", "nu_svc", "line 1: the type"},
+		{"c_svc", "one_class", "line 1: the type"},
 		{"polynomial", "precomputed", "line 2: the kernel"},
 		{"degree 2", "degree 0", "line 3: the degree"},
 		{"gamma 0.5\n", "", "without gamma"},

@@ -164,7 +164,7 @@ func (s svm) ownResult() doc.Snippet {
 	}
 	return doc.Snippet{
 		Intro: "To audit your own model, add --result with a LIBSVM model file, " +
-			"or with m.npz from m = SVC(...).fit(X, y) and:",
+			"or with m.npz from m = SVC(...).fit(X, y) and this (for a sparse X, write m.dual_coef_.toarray()):",
 		Code: `np.savez("m", dual_coef_=m.dual_coef_, support_=m.support_, bias=m.intercept_)`,
 	}
 }

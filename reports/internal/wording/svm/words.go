@@ -71,7 +71,8 @@ func (s svm) flipText(r verify.SVMRoute) string {
 }
 
 func (s svm) distance(r verify.SVMRoute) doc.Note {
-	n := doc.Note{Text: fmt.Sprintf("Beside the proved optimum it %s, and its w and decision values have %s correct digits.",
+	n := doc.Note{Text: fmt.Sprintf(
+		"Beside the proved optimum it %s, and its w and decision values have %s correct digits.",
 		s.flipText(r), number.DigitsText(r.Answer.Digits))}
 	if len(s.shown) > 1 {
 		n.Label = r.Name
@@ -89,7 +90,8 @@ var routeSubjects = map[string]string{
 // outcome answers "can I trust the usual solver on these data?", for the route that is
 // most like it.
 func (s svm) outcome() doc.Note {
-	r := s.answered[max(slices.IndexFunc(s.answered, func(r verify.SVMRoute) bool { return r.Name == "smo-cache32" }), 0)]
+	likeLIBSVM := slices.IndexFunc(s.answered, func(r verify.SVMRoute) bool { return r.Name == "smo-cache32" })
+	r := s.answered[max(likeLIBSVM, 0)]
 	flipped, _ := flips(r)
 	finding, tone := "finds this classifier", doc.Good
 	switch {
@@ -153,12 +155,14 @@ func (s svm) warnings() []string {
 			number.Truth(ref.BiasRange[0], number.ShownDigits), number.Truth(ref.BiasRange[1], number.ShownDigits)))
 	}
 	if len(s.Rows) > 0 {
-		warnings = append(warnings, fmt.Sprintf("Rows of weight 0 take no part, so the tables number only the other %d.", len(s.Rows)))
+		warnings = append(warnings,
+			fmt.Sprintf("Rows of weight 0 take no part, so the tables number only the other %d.", len(s.Rows)))
 	}
 	for _, r := range s.shown {
 		if len(r.NotChecked) > 0 {
 			warnings = append(warnings, fmt.Sprintf(
-				"%s has no %s, so its predictions use the one that LIBSVM would choose.", r.Name, words.List(r.NotChecked)))
+				"%s has no %s, so its predictions use the one that LIBSVM would choose.",
+				r.Name, words.List(r.NotChecked)))
 		}
 		if _, undecided := flips(r); undecided > 0 {
 			warnings = append(warnings,
@@ -192,7 +196,8 @@ func (s svm) causes() []doc.Note {
 		cause := s.cause(r)
 		cause.Label = r.Name
 		cause.Detail = cause.Detail || !s.isShown(r)
-		notes = append(notes, cause, doc.Note{Label: r.Name, Text: words.Sentence("Algorithm: " + r.Algorithm), Detail: true})
+		algorithm := doc.Note{Label: r.Name, Text: words.Sentence("Algorithm: " + r.Algorithm), Detail: true}
+		notes = append(notes, cause, algorithm)
 	}
 	return notes
 }
