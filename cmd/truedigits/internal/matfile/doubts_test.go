@@ -70,6 +70,7 @@ func TestPrintedTables(t *testing.T) {
 		{"MATLAB's blocks", " Columns 1 through 2:\n 1 2\n Columns 3 and 4:\n 3 4\n", "", "line 1|blocks"},
 		{"R's blocks", "     [,1] [,2]\n[1,]    1    2\n[2,]    1    2\n     [,3]\n[1,]    3\n", "", "line 4|blocks"},
 		{"scale over one column", "A =\n\nCommon scale factor is 10000\n\n 0.15\n 0.47\n", "", "line 3|scaled"},
+		{"a no-break space alone", "\xa0\n 1 2\n 3\n- 4\n", "", "line"},
 		{"JSON records", `[{"a": 1, "b": 2}]`, "", "JSON records|pandas"},
 		{"JSON lines", "{\"a\":1}\n{\"a\":2}\n", "", "each line|pandas"},
 	})

@@ -57,10 +57,8 @@ func (p *parquetReader) open() error {
 	if err != nil {
 		return err
 	}
-	var tail [8]byte // the footer's length, and the magic number again
-	n, _ := file.ReadAt(tail[:], file.Size()-int64(len(tail)))
-	if n < len(tail) || string(tail[4:]) != parquetMagic || int64(binary.LittleEndian.Uint32(tail[:])) > file.Size() {
-		return damaged("Parquet file", errors.New("it has no valid footer, so it may be truncated"))
+	if err := checkFooter(file); err != nil {
+		return damaged("Parquet file", err)
 	}
 	p.file, err = parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	return damaged("Parquet file", err)
@@ -172,27 +170,6 @@ func (p *parquetReader) dtype(c *parquet.Column) DType {
 func coarser(a, b DType) DType {
 	order := []DType{Integer, Float64, Float32, Float16}
 	return order[max(slices.Index(order, a), slices.Index(order, b))]
-}
-
-// checkSize refuses what the footer declares, before any page is unpacked.
-func (p *parquetReader) checkSize() error {
-	count, err := p.Limits.checkShape(p.grid.rows, p.grid.cols)
-	if err != nil {
-		return err
-	}
-	rows, unpacked := 0.0, 0.0
-	for _, group := range p.file.Metadata().RowGroups {
-		rows += float64(group.NumRows)
-		for _, j := range p.grid.stored {
-			chunk := group.Columns[p.file.Root().Columns()[j].Index()]
-			unpacked += math.Abs(float64(chunk.MetaData.TotalUncompressedSize))
-		}
-	}
-	if rows != float64(p.grid.rows) {
-		return damaged("Parquet file", errors.New("its row groups do not add up"))
-	}
-	const bytesPerEntry = 16 // more than a number takes, however well it packs
-	return p.Limits.checkUnpacked(p.file.Size(), unpacked-bytesPerEntry*float64(count))
 }
 
 // readColumn reads column j of the file into column k of the grid.

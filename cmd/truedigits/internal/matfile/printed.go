@@ -111,7 +111,7 @@ func findAlignment(sample []line) *alignment {
 				return a
 			}
 		}
-		if classify(appendWords(nil, sample[top].text)[0]) != wordCell {
+		if words := appendWords(nil, sample[top].text); len(words) == 0 || classify(words[0]) != wordCell {
 			break
 		}
 	}

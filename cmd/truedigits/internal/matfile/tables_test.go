@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -55,6 +56,21 @@ func TestParquet(t *testing.T) {
 		{"damaged page", frame[:6] + strings.Repeat("\xff", 40) + frame[46:], "", "Parquet"},
 		{"unpacks to much", bomb, "labels", "unpack to|limit"},
 	})
+}
+
+// Wherever it lands, the header of a list of 2³¹ items must not get its memory.
+func TestParquetTakesNoMemoryForWhatItOnlyDeclares(t *testing.T) {
+	const hugeList = "\xfc\xff\xff\xff\xff\x07"
+	file := parquetOf(t, "note")
+	for at := len(parquetMagic) + 1; at+len(hugeList) < len(file); at++ {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		readStream(file[:at]+hugeList+file[at+len(hugeList):], Options{TargetKind: LabelTarget})
+		runtime.ReadMemStats(&after)
+		if taken := after.TotalAlloc - before.TotalAlloc; taken > 100e6 {
+			t.Fatalf("damage at byte %d took %d bytes", at, taken)
+		}
+	}
 }
 
 func workbookForms(t testing.TB) []accepted {
