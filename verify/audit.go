@@ -35,8 +35,8 @@ type binding[A, M, R any, F Findings] struct {
 	// describe writes all the findings but their header, to which it may add warnings and gates.
 	// The outcome may lack its reference.
 	describe func(context.Context, *audit.Outcome[A, M]) F
-	// certify, if not nil, certifies a full reference and a measured result, which may be nil.
-	certify func(context.Context, *audit.Outcome[A, M], *audit.Attempt[A, M]) (*certify.File, error)
+	// certify is nil for an audit that has no certificate.
+	certify certifier[A, M]
 }
 
 // run audits the problem, and the result unless it is nil.

@@ -36,6 +36,9 @@ func (h *Header) Certificate(ctx context.Context) (*Certificate, error) {
 	return &Certificate{Uncertified: file.Uncertified, file: file}, nil
 }
 
+// A certifier certifies a full reference and a measured result, which may be nil.
+type certifier[A, M any] func(context.Context, *audit.Outcome[A, M], *audit.Attempt[A, M]) (*certify.File, error)
+
 // certificate returns that of an outcome.
 func (b binding[A, M, R, F]) certificate(ctx context.Context, o *audit.Outcome[A, M]) (*certify.File, error) {
 	switch {

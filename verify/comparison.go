@@ -31,12 +31,14 @@ type arrayAudit struct {
 	// problem has a reference that embeds an arrays.Set.
 	problem *arrays.Problem
 	layout  arrays.Layout
+	certify certifier[arrays.Answer, *arrays.Measurement]
 }
 
 func (a arrayAudit) run(ctx context.Context, o Options, result *ArrayResult) (*Comparison, error) {
 	a.problem.Entries = arrays.Entries
 	return binding[arrays.Answer, *arrays.Measurement, ArrayResult, *Comparison]{
 		name: a.name, data: a.data, warnings: a.warnings, problem: a.problem, accept: a.accept, describe: a.describe,
+		certify: a.certify,
 	}.run(ctx, o, result)
 }
 

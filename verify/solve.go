@@ -78,5 +78,6 @@ func Solve(ctx context.Context, a, b mat.Matrix, o SolveOptions) (*Comparison, e
 	}
 	return arrayAudit{
 		name: solveInfo.Name, data: spec.A, warnings: s.Warnings, setup: s.Setup(), problem: s.Problem(), layout: s.Layout(),
+		certify: solve.Certify,
 	}.run(ctx, o.Options, o.Result)
 }

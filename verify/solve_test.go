@@ -14,6 +14,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/certify/certifytest"
 	"github.com/truedigits/truedigits/verify/internal/soak"
 )
 
@@ -88,6 +89,7 @@ func TestPropertySolveFractions(t *testing.T) {
 			return whole.Exact[i*n+j]
 		})
 		c := mustSolve(t, a, b, SolveOptions{Cholesky: true, Jitter: jitter})
+		certifytest.Holds(t, c.Certificate)
 		check := func(name string, k int, truth precision.Ball) {
 			got := solvedEntry(t, c, name, k)
 			if !got.Overlaps(truth) || truth.MaxAbs().Mul(precision.BoundOf(1e-30)).Less(got.Rad()) {

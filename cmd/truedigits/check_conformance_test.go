@@ -11,7 +11,7 @@ import (
 )
 
 // beyondCertificates are the reasons for which a conformance case may give no certificate.
-var beyondCertificates = []string{"the kernel is", "complex", "classes", "--mass", "--quick", "was not proved"}
+var beyondCertificates = []string{"the kernel is", "complex", "classes", "pencils", "--quick", "was not proved"}
 
 // TestConformanceCertificates certifies and checks every case of every set in the folder
 // TRUEDIGITS_CONFORMANCE. make conformance runs it.

@@ -73,31 +73,41 @@ func compareInput(ctx context.Context, c *call, certificate *check.Certificate, 
 		return "", fmt.Errorf("this certificate has one input, and %d files follow it", len(paths))
 	}
 	inputs := map[string]fileMatrix{}
-	var accounts []string
-	for k, path := range paths {
-		table, err := readTable(ctx, c, path, r.Options)
-		if err != nil {
-			return "", err
-		}
-		account := "the numbers in " + inputName(path) + " (" + table.Echo
-		if k == 0 {
-			account += r.collect(table, inputs)
-		} else {
-			inputs["b"] = matrixNumbers(table)
-		}
-		accounts = append(accounts, account+")")
-	}
-	err = sameInputs(certificate, inputs, inputName(paths[0]), inputName(paths[len(paths)-1]))
-	if err != nil && certificate.Uncertified != nil {
-		return "", fmt.Errorf("%w; it leaves out %s", err, certificate.Uncertified[0])
-	}
+	table, err := readTable(ctx, c, paths[0], r.Options)
 	if err != nil {
 		return "", err
 	}
+	account := fmt.Sprintf("the numbers in %s (%s%s)", inputName(paths[0]), table.Echo, r.collect(table, inputs))
 	if r.words != nil {
-		return strings.Join(accounts, " and ") + ", read with " + strings.Join(r.words, " "), nil
+		account += ", read with " + strings.Join(r.words, " ")
 	}
-	return strings.Join(accounts, " and "), nil
+	if len(paths) > 1 {
+		if inputs["b"], err = readSides(ctx, c, paths[1], r.Exact, inputs["a"].rows); err != nil {
+			return "", err
+		}
+		account += ", and those in " + inputName(paths[1])
+	}
+	err = sameInputs(certificate, inputs, inputName(paths[0]), inputName(paths[len(paths)-1]))
+	isAboutInput := func(what string) bool { return strings.Contains(what, "its input is") }
+	if k := slices.IndexFunc(certificate.Uncertified, isAboutInput); err != nil && k >= 0 {
+		err = fmt.Errorf("%w; it leaves out %s", err, certificate.Uncertified[k])
+	}
+	return account, err
+}
+
+// readSides reads the B of solve, for which one row stands for a column.
+func readSides(ctx context.Context, c *call, path string, exact bool, n int) (fileMatrix, error) {
+	options := matfile.Options{Exact: exact}
+	path, options.Var = splitMember(path)
+	table, err := readTable(ctx, c, path, options)
+	if err != nil {
+		return fileMatrix{}, err
+	}
+	b := matrixNumbers(table)
+	if b.rows == 1 && b.cols == n {
+		return fileMatrix{n, 1, func(i, _ int) *big.Rat { return b.at(0, i) }}, nil
+	}
+	return b, nil
 }
 
 // fileMatrix is a matrix of a file.

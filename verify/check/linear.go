@@ -4,6 +4,7 @@ package check
 // approximate solution z for each b, as a row, and an approximate inverse X.
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 )
@@ -38,6 +39,22 @@ func (c *checker) columns(name string, z Matrix, distances []*big.Rat) {
 func (c *checker) solve() {
 	n := c.matrix("input a", anySize, anySize).cols()
 	a := c.matrix("input a", n, n)
+	if c.setting("triangle") != "" {
+		a = c.mirrored(a)
+	}
+	if kept := c.setting("triangular", "", "lower", "upper"); kept != "" {
+		full := a
+		a = build(n, n, a.den, func(i, j int) *big.Int {
+			if kept == "lower" && i < j || kept == "upper" && i > j {
+				return zero.Num()
+			}
+			return full.rows[i][j]
+		})
+	}
+	if c.setting("transpose", "", "yes") != "" {
+		a = a.transposed()
+	}
+	a = a.plus(1, diagonal(n, 0, number(cmp.Or(c.setting("jitter"), "0"))))
 	name, b := "inverse", diagonal(n, 0, one)
 	if c.has("input b") {
 		name, b = "x", c.matrix("input b", n, anySize).transposed()
@@ -86,7 +103,7 @@ func (c *checker) leastSquares() {
 	}
 }
 
-// design returns A, and the number of its columns that the intercept takes.
+// design returns A, and the number of its columns that a ridge spares.
 func (c *checker) design() (a Matrix, first int) {
 	x := c.matrix("input a", anySize, anySize)
 	if c.setting("poly") != "" {
@@ -96,11 +113,14 @@ func (c *checker) design() (a Matrix, first int) {
 			return product(power(t.rows[i][0], j+1), power(t.den, degree-j-1))
 		})
 	}
-	if c.setting("intercept", "", "yes") == "" {
+	if c.setting("intercept", "", "yes", "penalised") == "" {
 		return x, 0
 	}
+	if c.setting("intercept") == "yes" {
+		first = 1
+	}
 	withOne := func(i int) []*big.Int { return append([]*big.Int{x.den}, x.rows[i]...) }
-	return Matrix{list(len(x.rows), withOne), x.den}, 1
+	return Matrix{list(len(x.rows), withOne), x.den}, first
 }
 
 // weights returns the weights of n samples as a row. They are 1 unless the input has them.

@@ -70,7 +70,7 @@ func TestAnExactZeroInALongSolutionIsFoundOrOwnedUpTo(t *testing.T) {
 	defer func(work float64) { maxWork = work }(maxWork)
 	a := mat.NewDense(4, 4, []float64{0.1, 0.2, 0.7, 1, 0.3, 0.9, 0.4, 1, 0.6, 0.8, 1.1, 1, 0, 0, 0, 1})
 	b := exact.FromFloats(mat.NewDense(4, 1, []float64{1, 2, 3, 0}))
-	p := Solution{A: exact.FromFloats(a), B: &b, Digits: 30, Bits: 128}
+	p := Solution{Given: exact.FromFloats(a), A: exact.FromFloats(a), B: &b, Digits: 30, Bits: 128}
 	inverse, err := linalg.Invert(t.Context(), p.A.Numerators, p.Bits)
 	if err != nil {
 		t.Fatal(err)

@@ -18,8 +18,9 @@ type Fit struct {
 	// X has the predictors as they were given, and Y a column for each target.
 	X, Y exact.Matrix
 	// Weights is a column, or nil.
-	Weights   *exact.Matrix
-	Intercept bool
+	Weights *exact.Matrix
+	// PenalizeIntercept makes a ridge count the intercept too.
+	Intercept, PenalizeIntercept bool
 	// Poly, if not 0, is the highest power of the one predictor.
 	Poly int
 	// Ridge may be nil.
@@ -38,7 +39,7 @@ func LeastSquares(ctx context.Context, p Fit) (*File, error) {
 	rows, cols := a.Numerators.Dims()
 	inverseName, stretch := "inverse", precision.Pow2(0)
 	var m, b exact.Matrix
-	hasRidge := p.Ridge != nil && p.Ridge.Sign() > 0
+	hasRidge := p.hasRidge()
 	switch {
 	case !hasRidge && p.Rank == rows && rows < cols:
 		m, b = times(ctx, a, a.T()), p.Y
@@ -75,6 +76,8 @@ func LeastSquares(ctx context.Context, p Fit) (*File, error) {
 	return f, ctx.Err()
 }
 
+func (p Fit) hasRidge() bool { return p.Ridge != nil && p.Ridge.Sign() > 0 }
+
 // pose writes the input and the model, and returns the design.
 func (p Fit) pose(f *File) exact.Matrix {
 	f.input("a", p.X)
@@ -94,7 +97,11 @@ func (p Fit) pose(f *File) exact.Matrix {
 		})
 	}
 	if p.Intercept {
-		f.set("intercept", "yes")
+		if p.PenalizeIntercept && p.hasRidge() {
+			f.set("intercept", "penalised")
+		} else {
+			f.set("intercept", "yes")
+		}
 		a.Numerators = linalg.Stack(exact.Times(ones(rows).T(), a.Denominator), a.Numerators.T()).T()
 	}
 	return a
@@ -118,7 +125,7 @@ func (p Fit) normalEquations(ctx context.Context, a exact.Matrix) (m, b exact.Ma
 // penalty is ρ on the diagonal, but for the intercept.
 func (p Fit) penalty(n int) exact.Matrix {
 	return over(linalg.FromBalls(n, n, linalg.Exact, func(i, j int) precision.Ball {
-		if i != j || i == 0 && p.Intercept {
+		if i != j || i == 0 && p.Intercept && !p.PenalizeIntercept {
 			return precision.Ball{}
 		}
 		return precision.FromInt(p.Ridge.Num(), 0)

@@ -3,6 +3,7 @@ package certify
 import (
 	"context"
 	"fmt"
+	"math/big"
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
@@ -11,7 +12,12 @@ import (
 
 // Solution is the proved X with AX = B.
 type Solution struct {
-	A exact.Matrix
+	// Given is the matrix as it was read. A is that with only a Triangle read as symmetric, or as
+	// Triangular; then transposed; then with the Jitter, which may be nil, on its diagonal.
+	Given, A             exact.Matrix
+	Triangle, Triangular string
+	Transpose            bool
+	Jitter               *big.Rat
 	// B is nil for the inverse.
 	B *exact.Matrix
 	X Array
@@ -22,7 +28,19 @@ type Solution struct {
 // Solve certifies a solution.
 func Solve(ctx context.Context, p Solution) (*File, error) {
 	f := &File{problem: "solve"}
-	f.input("a", p.A)
+	f.input("a", p.Given)
+	if p.Triangle != "" {
+		f.set("triangle", p.Triangle)
+	}
+	if p.Triangular != "" {
+		f.set("triangular", p.Triangular)
+	}
+	if p.Transpose {
+		f.set("transpose", "yes")
+	}
+	if p.Jitter != nil {
+		f.set("jitter", p.Jitter)
+	}
 	n, _ := p.A.Numerators.Dims()
 	name, b := "inverse", binary(linalg.Identity(n))
 	if p.B != nil {
