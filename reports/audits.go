@@ -19,19 +19,20 @@ import (
 // audits has a row for each value of Header.Audit. Read, Write, Figures, the
 // JSON Schema and the tests all follow it.
 var audits = map[string]audit{
-	"svd":         auditOf(spectrum.Check, spectrum.Describe),
-	"eig":         auditOf(spectrum.Check, spectrum.Describe),
-	"pca":         auditOf(spectrum.Check, spectrum.Describe),
-	"kpca":        auditOf(spectrum.Check, spectrum.Describe),
-	"flow":        auditOf(flow.Check, flow.Describe),
-	"lstsq":       auditOf(lstsq.Check, lstsq.Describe),
-	"svm":         auditOf(svm.Check, svm.Describe),
-	"product":     auditOf(comparison.Check, comparison.Describe),
-	"solve":       auditOf(comparison.Check, comparison.Describe),
-	"batch":       auditOf(batch.Check, batch.Describe),
-	"study":       auditOf(studies.Check, studies.Describe),
-	"gp":          auditOf(comparison.Check, comparison.Describe),
-	"kernel-flow": auditOf(comparison.Check, comparison.Describe),
+	"svd":           auditOf(spectrum.Check, spectrum.Describe),
+	"eig":           auditOf(spectrum.Check, spectrum.Describe),
+	"pca":           auditOf(spectrum.Check, spectrum.Describe),
+	"kpca":          auditOf(spectrum.Check, spectrum.Describe),
+	"flow":          auditOf(flow.Check, flow.Describe),
+	"lstsq":         auditOf(lstsq.Check, lstsq.Describe),
+	"svm":           auditOf(svm.Check, svm.Describe),
+	"product":       auditOf(comparison.Check, comparison.Describe),
+	"solve":         auditOf(comparison.Check, comparison.Describe),
+	"complex-lstsq": auditOf(comparison.Check, comparison.Describe),
+	"batch":         auditOf(batch.Check, batch.Describe),
+	"study":         auditOf(studies.Check, studies.Describe),
+	"gp":            auditOf(comparison.Check, comparison.Describe),
+	"kernel-flow":   auditOf(comparison.Check, comparison.Describe),
 }
 
 // audit is what this package knows of one kind of findings.

@@ -4,13 +4,10 @@ package solve
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"maps"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg/parallel"
@@ -49,9 +46,8 @@ func (r *reference) knownLoss(ctx context.Context, job *arrays.Job, a *arrays.At
 	}
 	s := suspect{floatSystem: fs, Attempt: a, x: fs.columnsOf(x), truth: fs.columnsOf(truths[r.solution()])}
 	s.distance, s.condition = distance(s.x, s.truth), r.conditions.Two.Float64()
-	if cut := s.cutOff(ctx); cut > 0 {
-		return audit.Loss{Cause: audit.Cutoff, Why: fmt.Sprintf(
-			"it looks like the smallest %d of the %d singular values were cut off, as pinv and lstsq do", cut, r.n)}, true
+	if loss, found := (truncation{fs.a, fs.b, s.x, s.truth, fs.block, !r.hasB()}).loss(ctx, a); found {
+		return loss, true
 	}
 	if !a.Unstable() || !r.onlySolutionFails(ctx, a) {
 		return audit.Loss{}, false
@@ -110,47 +106,6 @@ func (s suspect) symmetrised() bool {
 	where, _ := s.Answer[Inverse].Asymmetry()
 	answer, err := s.byLU(s.Format.Working())
 	return where == "" && s.hermitian && err == nil && s.distance <= alike*distance(s.columnsOf(answer[Inverse]), s.truth)
-}
-
-// cutOff counts the singular values that a result seems to have dropped. Along their right
-// vectors it has next to nothing of the truth, and along the others it has the solution.
-func (s suspect) cutOff(ctx context.Context) int {
-	// Where rounding decides a component, a stable result can lack it by luck, but seldom
-	// so nearly. An inverse cannot: it then has a large one.
-	const little = 0.2
-	nothing := little
-	if s.Stable() && s.hasB() {
-		nothing = 1e-3
-	}
-	noise := s.StableLimit * s.Format.Epsilon()
-	if s.distance < noise*mat.Norm(s.truth, 2) {
-		return 0
-	}
-	d, err := parallel.Start(ctx, func() (*machine.Decomposition, error) { return machine.Float64.SVD(s.a) })()
-	if err != nil {
-		return 0
-	}
-	mul := machine.Float64.Mul
-	own, truth, rhs := mul(d.Right.T(), s.x), mul(d.Right.T(), s.truth), mul(d.Left.T(), s.b)
-	side := len(d.Values)
-	norm := func(m *mat.Dense, from, to int) float64 { return mat.Norm(m.Slice(from, to, 0, s.columns), 2) }
-	best, least := 0, little
-	var misfit float64 // of the components that are kept
-	for kept := 1; kept < side; kept++ {
-		solved := slices.Clone(rhs.RawRowView(kept - 1))
-		floats.Scale(1/d.Values[kept-1], solved)
-		misfit = math.Hypot(misfit, floats.Distance(solved, own.RawRowView(kept-1), 2))
-		// The vectors are only known to ε·σ₁ over the gap at the cut.
-		blur := noise * d.Values[0] / (d.Values[kept-1] - d.Values[kept])
-		size, dropped := norm(own, 0, kept), norm(truth, kept, side)
-		if kept%s.block != 0 || !(math.Hypot(misfit, norm(own, kept, side)) <= min(blur*size, size/2, nothing*dropped)) {
-			continue
-		}
-		if left := norm(own, kept, side) / min(dropped, size); left < least {
-			best, least = (side-kept)/s.block, left
-		}
-	}
-	return best
 }
 
 var multipliedLoss = audit.Loss{Cause: audit.Solver, Why: "it looks like it was multiplied by the inverse, not solved for"}

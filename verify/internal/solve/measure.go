@@ -22,24 +22,6 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
-// columnNorms encloses the 2-norm of each column.
-func (q quotient) columnNorms() []precision.Ball {
-	norms := q.ColumnSquares(audit.ErrorBits)
-	for j, square := range norms {
-		norms[j] = square.Sqrt(audit.ErrorBits).Div(precision.FromInt(q.denominator, 0), audit.ErrorBits)
-	}
-	return norms
-}
-
-// norm encloses the Frobenius norm.
-func (q quotient) norm() audit.Range {
-	var sum precision.Ball
-	for _, x := range q.columnNorms() {
-		sum = sum.Add(x.Square(audit.ErrorBits), audit.ErrorBits)
-	}
-	return audit.RangeOf(sum.Sqrt(audit.ErrorBits))
-}
-
 func plus(r, s audit.Range) audit.Range {
 	return audit.Range{Low: r.Low.AddDown(s.Low), High: r.High.Add(s.High)}
 }
@@ -174,22 +156,6 @@ func modulus(x complex128) float64 {
 		return math.Abs(real(x))
 	}
 	return cmplx.Abs(x)
-}
-
-// approx rounds q to float64.
-func (q quotient) approx() input.Matrix {
-	rounded := func(part *linalg.Matrix) *mat.Dense {
-		if q.denominator.BitLen() > 1 {
-			reciprocal := precision.FromInt64(1).Div(precision.FromInt(q.denominator, 0), audit.ErrorBits)
-			part = part.ScaleRows([]precision.Ball{precision.NewBall(reciprocal.Mid(), precision.Bound{})}, linalg.Exact)
-		}
-		return part.ApproxFloats()
-	}
-	m := input.Matrix{Dense: rounded(q.Re)}
-	if q.Im != nil {
-		m.Imag = rounded(q.Im)
-	}
-	return m
 }
 
 // determinantDefect is the error of logdet or of sign, over ‖A‖_F·‖A⁻¹‖_F + |logdet|. To first

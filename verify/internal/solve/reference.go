@@ -110,12 +110,15 @@ func (r *reference) solutionScale() precision.Ball {
 	return precision.FromRat(new(big.Rat).SetFrac(r.system.a.denominator, r.system.b.denominator), r.bits())
 }
 
+func unresolvedWarning(count int, name string) string {
+	return fmt.Sprintf("%d of the entries of %s are too small for the precision cap, and may be zero; raise --max-bits", count, name)
+}
+
 // truthOf is the array of some entries, each times a scale.
 func (r *reference) truthOf(name string, e *linalg.Entries, scale precision.Ball) *arrays.Truth {
 	r.Bits = max(r.Bits, e.Bits)
 	if e.Unresolved > 0 {
-		r.Set.Warnings = append(r.Set.Warnings, fmt.Sprintf(
-			"%d of the entries of %s are too small for the precision cap, and may be zero; raise --max-bits", e.Unresolved, name))
+		r.Set.Warnings = append(r.Set.Warnings, unresolvedWarning(e.Unresolved, name))
 	}
 	isOne := scale.IsExact() && scale.Contains(precision.FromInt64(1))
 	part := func(k int) func(i, j int) precision.Ball {

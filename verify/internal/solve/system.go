@@ -1,5 +1,8 @@
 // Package solve is the audit of a square linear system: its solution or the inverse, the
-// determinant, and the Cholesky factor. docs/solve.md has the definitions and theorems.
+// determinant, and the Cholesky factor. It also has complex least squares, which is such a
+// system once the normal equations are formed exactly.
+//
+// docs/solve.md has the definitions and theorems.
 package solve
 
 import (
@@ -12,7 +15,6 @@ import (
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/verify/internal/arrays"
 	"github.com/truedigits/truedigits/verify/internal/audit"
-	"github.com/truedigits/truedigits/verify/internal/exact"
 	"github.com/truedigits/truedigits/verify/internal/input"
 )
 
@@ -53,35 +55,6 @@ type System struct {
 	// norm encloses ‖A‖_F, once exact has succeeded.
 	norm func() audit.Range
 }
-
-// quotient is an exact matrix.
-type quotient struct {
-	linalg.Complex
-	denominator *big.Int
-}
-
-func quotientOf(m input.Matrix) (q quotient, err error) {
-	q.Complex, q.denominator, err = m.Numerators()
-	return q, err
-}
-
-// times returns n times the numerators of q.
-func (q quotient) times(n *big.Int) linalg.Complex {
-	if n.BitLen() == 1 {
-		return q.Complex
-	}
-	return q.Each(func(part *linalg.Matrix) *linalg.Matrix { return exact.Times(part, n) })
-}
-
-func (q quotient) minus(r quotient) quotient {
-	return quotient{q.times(r.denominator).Sub(r.times(q.denominator)), new(big.Int).Mul(q.denominator, r.denominator)}
-}
-
-func (q quotient) mul(ctx context.Context, r quotient) quotient {
-	return quotient{q.Mul(ctx, r.Complex, linalg.Exact), new(big.Int).Mul(q.denominator, r.denominator)}
-}
-
-func (q quotient) adjoint() quotient { return quotient{q.H(), q.denominator} }
 
 // exactSystem is AX = B. For the inverse, B is the identity.
 type exactSystem struct{ a, b quotient }
@@ -186,17 +159,13 @@ func (s *System) exactSystem() (e exactSystem, err error) {
 	if e.a, err = quotientOf(s.a); err != nil {
 		return e, err
 	}
-	identity := quotient{linalg.Complex{Re: linalg.Identity(s.n)}, big.NewInt(1)}
 	if s.jitter() != 0 {
-		// A power of two in the denominator goes into the numerator's exponent.
-		twos := s.Jitter.Denom().TrailingZeroBits()
-		minus := exact.Times(identity.Re, new(big.Int).Neg(s.Jitter.Num())).Scale(-int(twos))
-		e.a = e.a.minus(quotient{linalg.Complex{Re: minus}, new(big.Int).Rsh(s.Jitter.Denom(), twos)})
+		e.a = e.a.plusDiagonal(s.Jitter, 0)
 	}
 	if s.isComplex {
 		e.a.Complex = e.a.WithIm()
 	}
-	e.b = identity
+	e.b = quotient{linalg.Complex{Re: linalg.Identity(s.n)}, big.NewInt(1)}
 	if s.hasB() {
 		e.b, err = quotientOf(s.B)
 	}
