@@ -250,3 +250,25 @@ def test_pencils(judge, kind, dtype):
     expect_sound(judge("eig", [a, b], [eigenpairs(*pairs) for pairs in sound], "--max-backward-error", "200"))
     if kind != "steep":
         expect(judge("eig", [a, b], [eigenpairs(w, v[:, ::-1]), eigenpairs(*sl.eigh(a)), eigenpairs(w, 2 * v)]), "wrong")
+
+
+@pytest.mark.parametrize("dtype", [np.complex128, np.complex64])
+@pytest.mark.parametrize("kind", ["tall", "wide", "steep", "dependent"])
+def test_complex_least_squares(judge, kind, dtype):
+    rng = np.random.default_rng([10, len(kind), DTYPES.index(dtype)])
+    digits = np.finfo(dtype).precision
+    a = normal(rng, (4, 9) if kind == "wide" else (14, 6), dtype)
+    if kind == "steep":
+        a = a @ graded(rng, 6, 0.45 * digits, dtype)
+    if kind == "dependent":
+        a[:, -1] = 2j * a[:, 0]
+    b = normal(rng, len(a), dtype)
+    table = [np.column_stack([a, b])]
+    sound = [sl.lstsq(a, b, cond=10.0 ** (1 - digits), lapack_driver=driver)[0] for driver in ("gelsd", "gelss", "gelsy")]
+    expect_sound(judge("lstsq", table, [{"coef": x} for x in sound], "--max-backward-error", "100"))
+    expect(judge("lstsq", table, [{"coef": sound[0].conj()}, {"coef": sound[0][::-1]}]), "wrong")
+    gram = a.conj().T @ a
+    (ridge,) = judge("lstsq", table, [{"coef": sl.solve(gram + 3 * np.eye(len(gram), dtype=dtype), a.conj().T @ b)}])
+    assert ridge["flags"] == ["--ridge", "3"], ridge["summary"]
+    if kind == "steep":
+        expect(judge("lstsq", table, [{"coef": sl.lstsq(a, b, cond=0.01)[0]}]), "avoidable", cause="cutoff")

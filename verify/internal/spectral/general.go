@@ -86,7 +86,16 @@ func (q Question) reduce(ctx context.Context, o linalg.Options) (r reduction, er
 
 func (q Question) proveGeneral(ctx context.Context, job *Job) (audit.Reference[*Answer, *Measurement], error) {
 	o := q.proofOptions(ctx, job)
-	o.Guess = nil
+	if guide := o.Guess; q.HasMass() { // its vectors are not those of C
+		o.Guess = nil
+	} else if guide != nil {
+		o.Guess = func() mat.Matrix {
+			if vectors, _ := guide().(*mat.Dense); vectors != nil {
+				return paired(truth.Vectors{Dense: vectors}).Dense
+			}
+			return nil
+		}
+	}
 	reduced, err := q.reduce(ctx, o)
 	if err != nil {
 		return nil, err

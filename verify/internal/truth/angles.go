@@ -112,7 +112,7 @@ type comparison struct {
 // measure adds the sines that are not yet known. The vectors of one subspace share their
 // products, and so do all those that are compared with a single true vector.
 func (c comparison) measure(ctx context.Context, subspaces []Subspace, known map[pairing]audit.Range) {
-	var singles, partners []int
+	var singles, partners, inPlanes []int
 	members := map[Subspace][]int{}
 	for j, s := range subspaces {
 		if _, done := known[pairing{j, s}]; done {
@@ -121,6 +121,8 @@ func (c comparison) measure(ctx context.Context, subspaces []Subspace, known map
 		if s.To-s.From == 1 && s.To <= len(c.proved) {
 			singles = append(singles, j)
 			partners = append(partners, s.From)
+		} else if s.To-s.From == 2 && s.To < len(c.proved) {
+			inPlanes = append(inPlanes, j)
 		} else {
 			members[s] = append(members[s], j)
 		}
@@ -132,11 +134,34 @@ func (c comparison) measure(ctx context.Context, subspaces []Subspace, known map
 		err := c.proved[partner].Add(c.rounding).Scale(1)
 		known[pairing{j, subspaces[j]}] = c.sine(j, c.xSquares[j].Sub(inside, exactBits), err)
 	}
+	c.measurePlanes(inPlanes, subspaces, known)
 	for s, vectors := range members {
 		squares, err := c.outside(ctx, s, vectors)
 		for k, j := range vectors {
 			known[pairing{j, s}] = c.sine(j, squares[k], err)
 		}
+	}
+}
+
+// measurePlanes does the same for all the vectors whose subspaces have two true vectors, as
+// those of a complex matrix do. With the dot products p and q, and the Gram matrix
+// [[a, b], [b, d]] of the two, the squared length inside is (dp² − 2bpq + aq²)/(ad − b²).
+func (c comparison) measurePlanes(vectors []int, subspaces []Subspace, known map[pairing]audit.Range) {
+	var firsts, seconds []int
+	for _, j := range vectors {
+		firsts, seconds = append(firsts, subspaces[j].From), append(seconds, subspaces[j].From+1)
+	}
+	x, first, second := pick(c.x, vectors), pick(c.rows, firsts), pick(c.rows, seconds)
+	ps, qs, bs := linalg.RowDots(x, first), linalg.RowDots(x, second), linalg.RowDots(first, second)
+	bits := uint(5 * c.bits)
+	product := func(x, y, z precision.Ball) precision.Ball { return x.Mul(y, bits).Mul(z, bits) }
+	for k, j := range vectors {
+		a, b, d := c.squares[firsts[k]], bs[k], c.squares[seconds[k]]
+		p, q := ps[k], qs[k]
+		inside := product(d, p, p).Sub(product(b, p, q).Scale(1), bits).Add(product(a, q, q), bits)
+		inside = inside.Div(a.Mul(d, bits).Sub(b.Square(bits), bits), bits)
+		err := c.error(c.Groups, subspaces[j]).Scale(1)
+		known[pairing{j, subspaces[j]}] = c.sine(j, c.xSquares[j].Sub(inside, bits), err)
 	}
 }
 

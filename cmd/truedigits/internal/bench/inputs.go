@@ -36,6 +36,8 @@ func (in input) recipe() (source input, flags []string, change func(*mat.Dense) 
 		return input{"gaussian", m, n}, nil, vandermonde
 	case "scaled-columns":
 		return input{"gaussian", m, n}, nil, scaleColumns
+	case "complex":
+		return input{"relu", m, n}, nil, withImaginaryParts
 	case "half-rank":
 		return input{"gaussian", m, n}, nil, halveRank
 	case "train":
@@ -62,7 +64,11 @@ func (in input) write(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return matfile.WriteNPY(w, change(table.Values)) })
+	changed := change(table.Values)
+	if c, isComplex := changed.(complexInput); isComplex {
+		return atomicfile.Write(path, c.write)
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return matfile.WriteNPY(w, changed) })
 }
 
 // gradeColumns scales the columns geometrically from 1 to 10⁻³⁰.
