@@ -40,5 +40,5 @@ func withImaginaryParts(a *mat.Dense) mat.Matrix {
 
 func (c complexInput) write(w io.Writer) error {
 	rows, cols := c.Dims()
-	return matfile.WriteNPZ(w, []matfile.Array{{Name: "A", Shape: []int{rows, cols}, Data: c.RawMatrix().Data, Imag: c.imag}})
+	return matfile.WriteNPZ(w, matfile.Array{Name: "A", Shape: []int{rows, cols}, Data: c.RawMatrix().Data, Imag: c.imag})
 }
