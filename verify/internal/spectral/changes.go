@@ -25,7 +25,7 @@ const maxSlowWork = 3e7
 func (r *Reference) Changes(_ context.Context, job *Job, a *Attempt) iter.Seq[change] {
 	var changes []change
 	if a.IsResult() {
-		changes = r.libraryChanges()
+		changes = r.libraryChanges(a.Verdict, a.Format)
 	} else {
 		changes = r.routeChanges()
 	}
@@ -68,23 +68,27 @@ func (r *Reference) routeChanges() []change {
 	return []change{useRoute(routeSVD, "use the SVD")}
 }
 
-// libraryChanges is the stable dense solver, by the name that its library has for it.
-func (r *Reference) libraryChanges() []change {
+// libraryChanges is the stable dense solver, by the name that the result's library has for it.
+// It is no remedy for a result that is stable too, or that lost its digits before the solver.
+func (r *Reference) libraryChanges(v *audit.Verdict, f machine.Format) []change {
 	var c change
-	switch r.Audit {
-	case SVD:
-		c = useRoute(routeSVD, `use LAPACK's SVD (scipy.linalg.svd with lapack_driver="gesvd")`)
-	case Eig:
-		c = useRoute(routeEig, `use a dense symmetric solver (scipy.linalg.eigh with driver="ev")`)
-	case PCA:
-		c = useRoute(routeSVD, `use the SVD of the centred data (svd_solver="full")`)
-		c.Settings = map[string]any{"svd_solver": "full"}
-		if !r.Center {
-			c = useRoute(routeSVD, "use the full SVD of the data (scipy.linalg.svd)")
-		}
-	case KernelPCA:
+	switch {
+	case v.Cause == audit.Precision:
+		return []change{{Advice: "keep the input and every step in " + string(f.Working()), Route: r.guide()}}
+	case v.Kind == audit.Limited, r.Audit == KernelPCA && (v.Cause == audit.Distances || v.Cause == audit.OnePass):
+		return nil
+	case r.Audit == Eig:
+		c = useRoute(routeEig, "use a dense symmetric solver (numpy.linalg.eigh)")
+	case r.Audit == KernelPCA && v.Cause == audit.Cutoff:
+		c = useRoute(routeGram, "factor the centred kernel matrix yourself (numpy.linalg.eigh)")
+	case r.Audit == KernelPCA:
 		c = useRoute(routeGram, `use the dense solver (eigen_solver="dense")`)
 		c.Settings = map[string]any{"eigen_solver": "dense"}
+	case r.Audit == PCA && r.Center:
+		c = useRoute(routeSVD, `use the SVD of the centred data (svd_solver="full")`)
+		c.Settings = map[string]any{"svd_solver": "full"}
+	default:
+		c = useRoute(routeSVD, `use LAPACK's SVD (scipy.linalg.svd with lapack_driver="gesvd")`)
 	}
 	return []change{c}
 }
