@@ -4,6 +4,7 @@ package verify
 
 import (
 	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -108,8 +109,8 @@ var eigInfo = AuditInfo{
 }
 
 var eigenArrays = []ArrayInfo{
-	{Name: "eigenvalues", Aliases: []string{"eigenvalues_", "eigvals", "evals", "values", "w", "lambda", "D", "L"}, Required: true},
-	{Name: "eigenvectors", Aliases: []string{"eigenvectors_", "eigvecs", "evecs", "vectors", "v", "Q"}},
+	{Name: "eigenvalues", Aliases: []string{"eigenvalues_", "eigvals", "evals", "values", "w", "lambda", "D", "L", "lambdas_"}, Required: true},
+	{Name: "eigenvectors", Aliases: []string{"eigenvectors_", "eigvecs", "evecs", "vectors", "v", "Q", "alphas_"}},
 }
 
 var pcaInfo = AuditInfo{
@@ -120,8 +121,20 @@ var pcaInfo = AuditInfo{
 		{Name: "gram-onepass", Summary: "eigendecomposition of XᵀX − n·μμᵀ"},
 		{Name: "jacobi", Summary: "centre, then one-sided Jacobi", OnRequest: true},
 	},
-	Arrays: singularArrays,
+	Arrays: []ArrayInfo{
+		{Name: "S", Aliases: singularArrays[0].Aliases},
+		singularArrays[1],
+		{Name: "Vh", Aliases: slices.Concat(singularArrays[2].Aliases, []string{"loadings", "eigenvectors"})},
+		{Name: "explained_variance", Aliases: []string{"explained_variance_", "variances", "latent", "eigenvalues"}},
+		{Name: "sdev"},
+		{Name: "explained_variance_ratio", Aliases: []string{"explained_variance_ratio_"}},
+		{Name: "scores", Aliases: append([]string{"x"}, scoreAliases...)},
+		{Name: "mean", Aliases: []string{"mean_", "center", "mu"}},
+		{Name: "scale", Aliases: []string{"scale_"}},
+	},
 }
+
+var scoreAliases = []string{"score", "projections", "transformed", "X_transformed", "X_new", "Xt"}
 
 var kpcaInfo = AuditInfo{
 	Name: "kpca", Summary: "kernel principal components",
@@ -129,5 +142,5 @@ var kpcaInfo = AuditInfo{
 		{Name: "gram", Summary: "form and centre the kernel matrix as scikit-learn does, then its eigendecomposition"},
 		{Name: "gram-differences", Summary: "rbf only: the same with distances from differences, not as ‖x‖² − 2x·y + ‖y‖²"},
 	},
-	Arrays: eigenArrays,
+	Arrays: append(slices.Clone(eigenArrays), ArrayInfo{Name: "scores", Aliases: scoreAliases}),
 }

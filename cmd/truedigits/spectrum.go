@@ -11,6 +11,7 @@ import (
 func svdCommand() command {
 	return spectrumKind{
 		audit: verify.SVD, takesComplex: true, squareBytes: 300,
+		defineOwn: func(f *flagSet, s *spectrumAudit) { s.preparation = newPreparationFlags(f, prepareNone) },
 	}.complete(command{
 		name:  "svd",
 		about: "Proves the singular values and vectors of a matrix, and counts the digits of each that every route gets right.",
@@ -53,7 +54,10 @@ func pcaCommand() command {
 	return spectrumKind{
 		audit: verify.PCA, squareBytes: 700,
 		defineOwn: func(f *flagSet, s *spectrumAudit) {
-			f.group(groupInput).BoolVar(&s.spectrum.Standardize, "standardize", false, "divide each centred column by its standard deviation")
+			s.preparation = newPreparationFlags(f, prepareCenter)
+			f.group(groupInput).BoolVar(&s.preparation.standardize, "standardize", false,
+				"divide each centred column by its standard deviation; short for --prepare standardize")
+			f.group(groupResult).BoolVar(&s.spectrum.Whitened, "whiten", false, "the result's scores have unit variance")
 		},
 	}.complete(command{
 		name:  "pca",

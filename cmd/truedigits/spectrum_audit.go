@@ -29,6 +29,8 @@ type spectrumAudit struct {
 	massPath string
 	recipe   verify.MatrixRecipe
 	kernel   *kernelFlags // nil but for kpca
+	// preparation is nil for eig and kpca.
+	preparation *preparationFlags
 }
 
 // complete adds to cmd what the four commands share.
@@ -39,13 +41,24 @@ func (kind spectrumKind) complete(cmd command) command {
 		s := &spectrumAudit{kind: kind}
 		s.audit = newAudit(f, auditSetup{examples: matrixKindHelp().terms(), takesComplex: kind.takesComplex})
 		defineRecipe(f, &s.recipe)
-		f.group(groupResult).Var(valueOf(&s.spectrum.Top, positiveCount), "top", "exit 1 unless the result has `K` values, and gate only the first K")
+		s.defineReading(f)
 		if kind.defineOwn != nil {
 			kind.defineOwn(f, s)
 		}
 		return s.run
 	}
 	return cmd
+}
+
+// defineReading adds the flags that say what a result holds.
+func (s *spectrumAudit) defineReading(f *flagSet) {
+	flags, units := f.group(groupResult), verify.ValueUnits(f.command)
+	flags.Var(valueOf(&s.spectrum.Top, positiveCount), "top",
+		"exit 1 unless the result has `K` values, and judge only the first K")
+	flags.StringVar(&s.spectrum.Which, "which", "", "the `VALUES` that a partial result has: largest (default), "+
+		"smallest, magnitude, smallest-magnitude, or places such as 3-5,8")
+	flags.Var(valueOf(&s.spectrum.ValuesAs, oneOf(units...)), "values-as",
+		"the `UNIT` of the result's values: "+joinWords(units, "or"))
 }
 
 func (s *spectrumAudit) run(ctx context.Context, c *call) error {
@@ -88,6 +101,16 @@ func (s *spectrumAudit) checkFlags(c *call) (err error) {
 	}
 	if s.spectrum.Top > 0 && s.results.specs == nil && s.options.MinDigits == 0 && s.options.MaxBackwardError == 0 {
 		return errors.New("--top needs --result, --min-digits or --max-backward-error")
+	}
+	if s.results.specs == nil {
+		if err := c.flags.refuse("needs --result", "which", "values-as", "whiten"); err != nil {
+			return err
+		}
+	}
+	if s.preparation != nil {
+		if s.spectrum.Preparation, err = s.preparation.settle(c); err != nil {
+			return err
+		}
 	}
 	if s.example == "" {
 		return c.flags.refuse("shapes a generated matrix, and needs --example", flagNames(c.flags.group(groupRecipe))...)

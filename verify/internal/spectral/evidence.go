@@ -105,6 +105,9 @@ func (r *Reference) missing(m *Measurement) []string {
 			list = append(list, r.vectorName(side)+"s")
 		}
 	}
+	if m.answer.missing != nil && r.Top == 0 {
+		return append(list, m.answer.missing...)
+	}
 	absent := r.absent(m)
 	matters := func(place int) bool { return !r.HasScores() || !r.Values[place].IsZero() }
 	if r.Top == 0 && r.Which.isRule() && slices.ContainsFunc(absent, matters) {

@@ -10,6 +10,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -205,7 +207,7 @@ func (in *inquiry) otherPreparations(posed neighbour) iter.Seq[neighbour] {
 		for k := range list {
 			list[k].Unscaled = in.Unscaled
 		}
-		if nearly := nearlyConstant(in.Data.Dense); nearly != nil && !slices.Equal(nearly, in.Unscaled) {
+		if nearly := nearlyConstant(in.Data.Dense); nearly != nil && in.Unscaled == nil {
 			list = append(list, Preparation{Center: true, Standardize: true, Unscaled: nearly})
 		}
 		for _, p := range list {
@@ -245,9 +247,18 @@ func (q Question) prepared(p Preparation) (why string, flags []string) {
 	if p.Standardize && !slices.Equal(p.Unscaled, q.Unscaled) {
 		why = cmp.Or(why, "the columns were standardised") + ", but for " + named("column", p.Unscaled) +
 			", which StandardScaler takes for constant"
-		flags = append(flags, "--unscaled", ranges(p.Unscaled, "-", ","))
+		flags = append(flags, "--unscaled", strings.Join(numbers(p.Unscaled), ","))
 	}
 	return why, flags
+}
+
+// numbers spells places as from 1.
+func numbers(places []int) []string {
+	var list []string
+	for _, place := range places {
+		list = append(list, strconv.Itoa(place+1))
+	}
+	return list
 }
 
 // nearlyConstant lists the columns that vary, but no more than scikit-learn's StandardScaler

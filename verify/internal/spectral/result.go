@@ -32,6 +32,8 @@ type Answer struct {
 	unsorted [2]truth.Vectors
 	// givenOrder says where each value was among those given.
 	givenOrder []int
+	// missing lists what kept a part of a result from being checked.
+	missing []string
 }
 
 // List is some numbers, as the rows of one column. The zero value has none.
@@ -76,6 +78,7 @@ func (a *Answer) entries() [][]float64 {
 // Accept checks the shapes of a caller's result, and returns it with its values falling.
 // One that has a number that is not finite has a failure instead.
 func (q Question) Accept(given Answer) (a *Answer, failure, err error) {
+	given = q.trimmed(given)
 	if err := q.checkValues(given); err != nil {
 		return nil, nil, err
 	}
@@ -86,6 +89,35 @@ func (q Question) Accept(given Answer) (a *Answer, failure, err error) {
 		return nil, failure, nil
 	}
 	return given.sorted(), nil, nil
+}
+
+// trimmed drops the values that have no vectors: R gives them all, however few vectors were
+// asked for. It drops scores that only some of the vectors have, too.
+func (q Question) trimmed(a Answer) Answer {
+	if len(a.Values) == 0 || a.Count() > q.Count() || !slices.IsSorted(a.order()) {
+		return a
+	}
+	most := 0
+	for _, side := range q.Sides() {
+		if x := a.Vectors[side]; x.Dense != nil && x.RawMatrix().Rows == q.length(side) {
+			most = max(most, x.Count())
+		}
+	}
+	if most > 0 && 0 < a.Scores.Count() && a.Scores.Count() < min(most, a.Count()) {
+		a.Scores = truth.Vectors{}
+		a.missing = append(a.missing, "scores for every component")
+	}
+	if most = cmp.Or(most, a.Scores.Count()); most == 0 || most >= a.Count() {
+		return a
+	}
+	a.missing = append(a.missing, "vectors of "+named("value", upTo(a.Count())[most:]))
+	a.Values = slices.Clone(a.Values)
+	for k, list := range a.Values {
+		if list.Len() > most {
+			a.Values[k].Vectors = list.Transposed().Pick(upTo(most)).Transposed()
+		}
+	}
+	return a
 }
 
 func (q Question) checkValues(a Answer) error {
