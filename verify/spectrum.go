@@ -89,8 +89,13 @@ var svdInfo = AuditInfo{
 		{Name: "svd", Summary: "bidiagonalisation and QR iteration, as LAPACK's dgesvd"},
 		{Name: "gram", Summary: "eigendecomposition of XᵀX, or of XXᵀ if that is smaller"},
 		{Name: "jacobi", Summary: "pivoted QR, then one-sided Jacobi", OnRequest: true},
+		widenedRoute,
 	},
 	Arrays: singularArrays,
+}
+
+var widenedRoute = RouteInfo{
+	Name: "widened", Summary: "with --precision float32, factor in float64 and round, as NumPy does", OnRequest: true,
 }
 
 var singularArrays = []ArrayInfo{
@@ -104,6 +109,7 @@ var eigInfo = AuditInfo{
 	Routes: []RouteInfo{
 		{Name: "eig", Summary: "tridiagonalisation and QR iteration, as LAPACK's dsyev"},
 		{Name: "jacobi", Summary: "two-sided Jacobi", OnRequest: true},
+		widenedRoute,
 	},
 	Arrays: eigenArrays,
 }
@@ -120,6 +126,7 @@ var pcaInfo = AuditInfo{
 		{Name: "gram", Summary: "centre the columns, then the eigendecomposition of XᵀX"},
 		{Name: "gram-onepass", Summary: "eigendecomposition of XᵀX − n·μμᵀ"},
 		{Name: "jacobi", Summary: "centre, then one-sided Jacobi", OnRequest: true},
+		widenedRoute,
 	},
 	Arrays: []ArrayInfo{
 		{Name: "S", Aliases: singularArrays[0].Aliases},

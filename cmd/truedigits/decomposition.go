@@ -20,11 +20,6 @@ var rightVectorsAsColumns = []string{"V", "coeff", "rotation", "loadings", "eige
 
 // decomposition arranges a result for an input of rows×cols.
 func (a *audit) decomposition(own *ownResult, rows, cols int) (*verify.Result, error) {
-	for _, array := range own.arrays {
-		if array.Imag != nil {
-			return nil, fmt.Errorf("--result: %s is complex, and the matrix is real", describeArray(array))
-		}
-	}
 	result := &verify.Result{Precision: own.precision, Origin: own.origin}
 	if err := own.takeValues(result, rows, cols); err != nil {
 		return nil, err

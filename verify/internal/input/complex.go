@@ -123,7 +123,7 @@ func (m Matrix) Asymmetry() (where string, withinRounding bool) {
 	if row < 0 {
 		return "", true
 	}
-	return m.describePair(row, col), worst <= 8*float64(n)*m.storedEpsilon()
+	return m.describePair(row, col), worst <= 8*float64(n)*m.StoredEpsilon()
 }
 
 func (m Matrix) describePair(i, j int) string {
@@ -142,10 +142,10 @@ func (m Matrix) describePair(i, j int) string {
 	return fmt.Sprintf("entry (%d, %d) is %v but entry (%[2]d, %[1]d) is %[4]v", i+1, j+1, entry(i, j), entry(j, i))
 }
 
-// storedEpsilon is that of the matrix's format, or float32's if the entries evidently
+// StoredEpsilon is that of the matrix's format, or float32's if the entries evidently
 // were rounded to that: all are float32 numbers, and most of those that are not zero use
 // its last bits.
-func (m Matrix) storedEpsilon() float64 {
+func (m Matrix) StoredEpsilon() float64 {
 	const lastBits = 0x1f
 	nonzero, full := 0, 0
 	for _, row := range machine.Rows(m.Dense, m.Imag) {

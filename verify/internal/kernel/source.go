@@ -40,8 +40,12 @@ func (k Kernel) Source(points input.Matrix, center bool) (linalg.Source, error) 
 		if source.MinZeros == n {
 			return linalg.FromFloats(mat.NewDense(n, n, nil), bits)
 		}
+		matrix := k.Matrix
+		if center {
+			matrix = k.lessConstant
+		}
 		reciprocal := precision.FromInt64(1).Div(scale, uint(bits+8))
-		return centered(ctx, k.Matrix(ctx, x, bits)).ScaleRows([]precision.Ball{reciprocal}, bits)
+		return centered(ctx, matrix(ctx, x, bits)).ScaleRows([]precision.Ball{reciprocal}, bits)
 	})
 	switch {
 	case k.Rational():

@@ -23,7 +23,7 @@ type Decomposition struct {
 
 var errNoConvergence = errors.New("the iteration did not converge")
 
-// finish rounds the answer of a float64 factorisation to the format.
+// finish rounds an answer to the format, and checks that it is finite.
 func (f Format) finish(d *Decomposition) (*Decomposition, error) {
 	for j, v := range d.Values {
 		d.Values[j] = f.Nearest(v)
@@ -35,10 +35,17 @@ func (f Format) finish(d *Decomposition) (*Decomposition, error) {
 	return d, f.CheckFinite(mat.NewDense(1, len(d.Values), d.Values), "a value")
 }
 
-// SVD is gonum's Dgesvd: bidiagonalisation and QR iteration.
+// SVD is bidiagonalisation and QR iteration; in float64, gonum's Dgesvd.
 func (f Format) SVD(x *mat.Dense) (*Decomposition, error) {
 	if err := f.CheckFinite(x, "the matrix"); err != nil {
 		return nil, err
+	}
+	if f == Float32 {
+		d, err := onTall(x, svd32)
+		if err != nil {
+			return nil, err
+		}
+		return f.finish(d)
 	}
 	var svd mat.SVD
 	if !svd.Factorize(x, mat.SVDThin) {
@@ -50,10 +57,17 @@ func (f Format) SVD(x *mat.Dense) (*Decomposition, error) {
 	return f.finish(d)
 }
 
-// Eigen is gonum's Dsyev: tridiagonalisation and QR iteration.
+// Eigen is tridiagonalisation and QR iteration; in float64, gonum's Dsyev.
 func (f Format) Eigen(a *mat.Dense) (*Decomposition, error) {
 	if err := f.CheckFinite(a, "the matrix"); err != nil {
 		return nil, err
+	}
+	if f == Float32 {
+		d, err := eigen32(a)
+		if err != nil {
+			return nil, err
+		}
+		return f.finish(d.Sorted())
 	}
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(a.RawMatrix().Rows, mat.DenseCopyOf(a).RawMatrix().Data), true) {
@@ -62,6 +76,15 @@ func (f Format) Eigen(a *mat.Dense) (*Decomposition, error) {
 	d := &Decomposition{Values: eigen.Values(nil), Right: new(mat.Dense)}
 	eigen.VectorsTo(d.Right)
 	return f.finish(d.Sorted())
+}
+
+// Widened runs a factorisation in float64 and rounds its answer to f, as NumPy does.
+func (f Format) Widened(factor func(Format, *mat.Dense) (*Decomposition, error), x *mat.Dense) (*Decomposition, error) {
+	d, err := factor(Float64, x)
+	if err != nil {
+		return nil, err
+	}
+	return f.finish(d)
 }
 
 // Sorted returns d's values, largest first, with their vectors in that order.
@@ -139,8 +162,8 @@ func (f Format) fromGram(x, g *mat.Dense) (*Decomposition, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Formed, d.Squares, d.Left = g, slices.Clone(d.Values), new(mat.Dense)
-	d.Left.Mul(x, d.Right)
+	d.Formed, d.Squares = g, slices.Clone(d.Values)
+	d.Left = f.Mul(x, d.Right)
 	divisors := make([]float64, len(d.Values))
 	for j, square := range d.Squares {
 		d.Values[j] = f.Nearest(math.Sqrt(max(square, 0)))

@@ -3,6 +3,7 @@ package machine
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -11,10 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-const (
-	maxSweeps = 60
-	epsilon   = 0x1p-52
-)
+const maxSweeps = 60
 
 // JacobiSVD is QR with column pivoting, XP = QR, and then one-sided Jacobi on the
 // rows of R, after Drmač and Veselić. Scaling the columns of X costs it no
@@ -24,22 +22,17 @@ func (f Format) JacobiSVD(ctx context.Context, x *mat.Dense) (*Decomposition, er
 		return nil, err
 	}
 	return onTall(x, func(x *mat.Dense) (*Decomposition, error) {
-		rows, n := x.Dims()
-		qr := factorPivoted(x)
-		if err := f.CheckFinite(qr.packed, "a column's norm"); err != nil {
+		_, n := x.Dims()
+		qr := f.factorPivoted(x)
+		if err := f.CheckFinite(qr.r, "a column's norm"); err != nil {
 			return nil, err
 		}
-		r, turns := mat.NewDense(n, n, nil), identity(n)
-		for i := range n {
-			copy(r.RawRowView(i)[i:], qr.packed.RawRowView(i)[i:])
-		}
-		norms, err := orthogonalizeRows(ctx, r, turns) // R = turnsᵀ·diag(norms)·r
+		r, turns := qr.r, identity(n)
+		norms, err := f.orthogonalizeRows(ctx, r, turns) // R = turnsᵀ·diag(norms)·r
 		if err != nil {
 			return nil, err
 		}
-		d := &Decomposition{Values: norms, Left: mat.NewDense(rows, n, nil), Right: mat.NewDense(n, n, nil)}
-		d.Left.Copy(turns.T())
-		qr.applyQ(d.Left)
+		d := &Decomposition{Values: norms, Left: qr.timesQ(turns.T()), Right: mat.NewDense(n, n, nil)}
 		for k, column := range qr.pivots {
 			d.Right.SetRow(column, mat.Col(nil, k, r))
 		}
@@ -55,27 +48,35 @@ func identity(n int) *mat.Dense {
 	return z
 }
 
-// pivotedQR is the output of Dgeqp3.
-type pivotedQR struct {
-	packed *mat.Dense
-	tau    []float64
+// pivoted is XP = QR, for an X that is not wide.
+type pivoted struct {
+	r *mat.Dense
+	// pivots has the column of X that is each column of XP.
 	pivots []int
+	// timesQ returns the thin Q times a square matrix.
+	timesQ func(mat.Matrix) *mat.Dense
 }
 
-func factorPivoted(x *mat.Dense) pivotedQR {
-	_, n := x.Dims()
-	qr := pivotedQR{mat.DenseCopyOf(x), make([]float64, n), make([]int, n)}
-	for j := range qr.pivots {
-		qr.pivots[j] = -1 // free to move
+func (f Format) factorPivoted(x *mat.Dense) pivoted {
+	if f == Float32 {
+		return pivoted32(x)
 	}
-	WithWork(func(work []float64, size int) { lapack64.Geqp3(qr.packed.RawMatrix(), qr.pivots, qr.tau, work, size) })
+	rows, n := x.Dims()
+	packed, tau := mat.DenseCopyOf(x).RawMatrix(), make([]float64, n)
+	qr := pivoted{r: mat.NewDense(n, n, nil), pivots: slices.Repeat([]int{-1}, n)} // each is free to move
+	WithWork(func(work []float64, size int) { lapack64.Geqp3(packed, qr.pivots, tau, work, size) })
+	for i := range n {
+		copy(qr.r.RawRowView(i)[i:], packed.Data[i*packed.Stride+i:])
+	}
+	qr.timesQ = func(top mat.Matrix) *mat.Dense {
+		z := mat.NewDense(rows, n, nil)
+		z.Copy(top)
+		WithWork(func(work []float64, size int) {
+			lapack64.Ormqr(blas.Left, blas.NoTrans, packed, tau, z.RawMatrix(), work, size)
+		})
+		return z
+	}
 	return qr
-}
-
-func (qr pivotedQR) applyQ(x *mat.Dense) {
-	WithWork(func(work []float64, size int) {
-		lapack64.Ormqr(blas.Left, blas.NoTrans, qr.packed.RawMatrix(), qr.tau, x.RawMatrix(), work, size)
-	})
 }
 
 // WithWork asks a LAPACK routine for its workspace, and then runs it.
@@ -88,12 +89,13 @@ func WithWork(routine func(work []float64, size int)) {
 // orthogonalizeRows rotates pairs of rows of r, and of turns alike, until r's are
 // orthogonal. It leaves them at unit length and returns their norms. Keeping
 // length and direction apart means that no square underflows.
-func orthogonalizeRows(ctx context.Context, r, turns *mat.Dense) ([]float64, error) {
+func (f Format) orthogonalizeRows(ctx context.Context, r, turns *mat.Dense) ([]float64, error) {
 	n, _ := r.Dims()
 	norms := make([]float64, n)
 	for i := range norms {
 		norms[i] = normalize(r.RawRowView(i))
 	}
+	epsilon := f.Epsilon()
 	err := sweep(ctx, n, func(p, q int) bool {
 		if norms[p] < norms[q] {
 			p, q = q, p
@@ -111,8 +113,9 @@ func orthogonalizeRows(ctx context.Context, r, turns *mat.Dense) ([]float64, err
 		for k := range x {
 			x[k], y[k] = c*(x[k]-t*ratio*ratio*y[k]), c*(y[k]+t*x[k])
 		}
-		norms[p], norms[q] = norms[p]*normalize(x), norms[q]*normalize(y)
-		rotateRows(turns, p, q, c, c*t*ratio)
+		norms[p], norms[q] = f.Nearest(norms[p]*normalize(x)), f.Nearest(norms[q]*normalize(y))
+		f.roundRows(x, y)
+		f.rotateRows(turns, p, q, c, c*t*ratio)
 		return true
 	})
 	completeRows(r, norms)
@@ -152,8 +155,7 @@ func completeRows(r *mat.Dense, norms []float64) {
 	for j, i := range known {
 		columns.SetCol(j, r.RawRowView(i))
 	}
-	q := identity(n)
-	factorPivoted(columns).applyQ(q)
+	q := Float64.factorPivoted(columns).timesQ(identity(n))
 	for j, i := range missing {
 		r.SetRow(i, mat.Col(nil, len(known)+j, q))
 	}
@@ -168,6 +170,7 @@ func (f Format) JacobiEigen(ctx context.Context, x *mat.Dense) (*Decomposition, 
 	}
 	n, _ := x.Dims()
 	a, turns := mat.DenseCopyOf(x), identity(n)
+	epsilon := f.Epsilon()
 	err := sweep(ctx, n, func(p, q int) bool {
 		pp, qq, pq := a.At(p, p), a.At(q, q), a.At(p, q)
 		if !(math.Abs(pq) > epsilon*math.Sqrt(math.Abs(pp))*math.Sqrt(math.Abs(qq))) {
@@ -176,10 +179,11 @@ func (f Format) JacobiEigen(ctx context.Context, x *mat.Dense) (*Decomposition, 
 		half := qq/2 - pp/2
 		t := pq / (half + math.Copysign(math.Hypot(half, pq), half))
 		c := 1 / math.Hypot(1, t)
-		rotateRows(a, p, q, c, c*t)
-		rotateRows(turns, p, q, c, c*t)
+		f.rotateRows(a, p, q, c, c*t)
+		f.rotateRows(turns, p, q, c, c*t)
 		rowP, rowQ := a.RawRowView(p), a.RawRowView(q)
-		rowP[p], rowP[q], rowQ[p], rowQ[q] = pp-t*pq, 0, 0, qq+t*pq
+		rowP[p], rowP[q] = f.Nearest(pp-t*pq), 0
+		rowQ[p], rowQ[q] = 0, f.Nearest(qq+t*pq)
 		a.SetCol(p, rowP)
 		a.SetCol(q, rowQ)
 		return true
@@ -195,8 +199,19 @@ func (f Format) JacobiEigen(ctx context.Context, x *mat.Dense) (*Decomposition, 
 }
 
 // rotateRows sets rows (x, y) to (cx − sy, sx + cy).
-func rotateRows(a *mat.Dense, p, q int, c, s float64) {
+func (f Format) rotateRows(a *mat.Dense, p, q int, c, s float64) {
 	blas64.Implementation().Drot(a.RawMatrix().Cols, a.RawRowView(p), 1, a.RawRowView(q), 1, c, -s)
+	f.roundRows(a.RawRowView(p), a.RawRowView(q))
+}
+
+// roundRows is how Jacobi's method works in float32: each rotation's result is rounded.
+func (f Format) roundRows(x, y []float64) {
+	if f == Float64 {
+		return
+	}
+	for k := range x {
+		x[k], y[k] = f.Nearest(x[k]), f.Nearest(y[k])
+	}
 }
 
 // sweep offers every pair to rotate, again and again until none is rotated.

@@ -5,6 +5,7 @@ package spectral
 import (
 	"context"
 	"iter"
+	"math"
 	"math/big"
 	"slices"
 
@@ -130,6 +131,11 @@ func (r *Reference) otherProblems(a *Attempt) []change {
 			return nil
 		}
 		c.Advice, c.Flags = "use a less flat kernel", "--gamma "+audit.Spell(gamma)
+	case r.Kernel.Name == kernel.Sigmoid && r.overNorm(r.formed().uncentered) > math.Pow10(flatCondition):
+		if q.Kernel.Gamma = kernel.ScaledGamma(r.Data.Dense); q.Kernel.Gamma.Sign() == 0 {
+			return nil
+		}
+		c.Advice, c.Flags = "scale the data or γ, since tanh is ±1 for every pair of points", "--gamma scale"
 	case r.indefinite() && r.Kernel.HasGamma():
 		q.Kernel = kernel.Kernel{Name: kernel.RBF, Gamma: r.Kernel.Gamma}
 		c.Advice, c.Flags = "use the RBF kernel, which is never indefinite", "--kernel rbf"

@@ -62,8 +62,11 @@ func (r *Reference) sensitivity(c Component, limit audit.Range) string {
 		why = fmt.Sprintf("value %d is %s times smaller than the largest, and rounding swamps it",
 			c.Place+1, audit.Roughly(1/size))
 	}
-	if ratio := r.overNorm(r.formed().uncentered); r.Center && ratio > cancels && !math.IsInf(ratio, 0) {
-		why = fmt.Sprintf("centring leaves only 1 part in %s of the matrix, and all of its rounding errors", audit.Roughly(ratio))
+	if r.vanishes() {
+		return "centring leaves next to nothing of the matrix, and all of its rounding errors"
+	}
+	if ratio := r.overNorm(r.formed().uncentered); r.Center && ratio > cancels {
+		why += fmt.Sprintf("; centring leaves 1 part in %s of the matrix, and all of its rounding errors", audit.Roughly(ratio))
 	}
 	return why
 }

@@ -72,7 +72,7 @@ func (r *Reference) scoreFlaw(ctx context.Context, m *Measurement) flaw {
 		excused: excuse.entries + excuse.means + r.stableLimit(machine.Float64)*machine.Float64.Epsilon(),
 		says:    "the scores are not the data's projections on its components",
 	}
-	if r.Truth.Norm().IsZero() {
+	if r.Truth.Norm().IsZero() || r.vanishes() {
 		return f
 	}
 	scores, sizes := r.relativeScores(m)

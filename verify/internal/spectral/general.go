@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/mat"
@@ -31,10 +30,7 @@ func (q Question) checkGeneral() (warnings []string, err error) {
 	if q.Audit != Eig {
 		return nil, nil
 	}
-	if !slices.Contains([]string{"", Lower, Upper}, q.Triangle) {
-		return nil, fmt.Errorf("the triangle is lower or upper, not %q", q.Triangle)
-	}
-	warnings, err = q.checkHermitian("the matrix", q.Data)
+	warnings, err = q.checkSymmetry()
 	if err != nil || !q.HasMass() {
 		return warnings, err
 	}

@@ -61,6 +61,8 @@ type inquiry struct {
 	// epsilon is that of the result, or of float64 if that is coarser. stable is the
 	// largest backward error of a sound algorithm.
 	epsilon, stable float64
+	// estimates has all the true values, not over ‖A‖, once they were needed.
+	estimates []float64
 }
 
 func (r *Reference) inquire(ctx context.Context, job *Job, a *Attempt) *inquiry {

@@ -175,7 +175,7 @@ func (in *inquiry) kernelMisfit(k kernel.Kernel, units []Unit) (misfit float64, 
 		}
 		distance := in.pairDistance(matrix, count)
 		for _, unit := range units {
-			convert := in.conversionWith(unit, audit.ErrorBits, nil)
+			convert := in.conversionTo(unit, audit.ErrorBits, nil)
 			values := make([]float64, count)
 			for j := range values {
 				values[j] = convert.value(in.m.answer.Values[0].Entry(j, 0, audit.ErrorBits)).Float64()

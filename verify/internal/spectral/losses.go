@@ -35,7 +35,7 @@ func (in *inquiry) gramLoss() audit.Loss {
 	if in.nearerToOnePass() {
 		return in.onePass()
 	}
-	if in.oneValueStandsOut() {
+	if in.oneValueStandsOut() || len(in.sides()) == 2 && in.areRitzTriplets() {
 		return audit.Loss{}
 	}
 	why := "it looks like it went through " + in.gramName() + ", which squares the condition number"
@@ -111,8 +111,11 @@ func (in *inquiry) derived(side truth.Side) bool {
 	const spread = 100
 	excuse := in.excuses(in.m.format)
 	allowed := in.stable + excuse.means + spread*slices.Max(in.misses)
-	if slices.Contains(in.found, 0) { // Av is noise there, however small the true value is
+	switch skew := in.defect(truth.Orthogonality, side.Other()); {
+	case slices.Contains(in.found, 0): // Av is noise there, however small the true value is
 		allowed += math.Sqrt(in.stable)
+	case skew > 0.5 && slices.Max(in.misses) <= usualError*in.epsilon:
+		return false // a Gram matrix that ruins a vector does not spare its value
 	}
 	return in.defect(truth.Residual, side) <= allowed
 }

@@ -75,8 +75,12 @@ func (in *inquiry) neighbours() iter.Seq[guess] {
 				}
 			}
 		}
-		for rounded := range in.roundedInputs(asPosed) {
-			if !yield(rounded) {
+		last := in.roundedInputs(asPosed)
+		if in.Data.Sparse != nil {
+			last = in.otherEnds(posed)
+		}
+		for g := range last {
+			if !yield(g) {
 				return
 			}
 		}
@@ -89,7 +93,7 @@ func (in *inquiry) neighbours() iter.Seq[guess] {
 func (in *inquiry) guessOf(n neighbour) guess {
 	n.purpose = asNeighbour
 	p := n.Problem()
-	if !n.otherMatrix && !in.job.Quick { // a quick proof is only of the values that were posed
+	if !n.otherMatrix && !in.Quick() { // a quick proof is only of the values that were posed
 		p.Prove = func(context.Context, *Job) (audit.Reference[*Answer, *Measurement], error) {
 			return NewReference(n.Question, in.Truth, in.settings), nil
 		}
@@ -121,7 +125,14 @@ func (in *inquiry) withWhitening(n neighbour) neighbour {
 // trueValues returns the midpoints of the posed values. A quick proof leaves most of them
 // wide, and they are then estimated.
 func (in *inquiry) trueValues() []float64 {
-	if in.job.Quick && in.isPartial() {
+	if in.estimates == nil {
+		in.estimates = in.estimateTruth()
+	}
+	return in.estimates
+}
+
+func (in *inquiry) estimateTruth() []float64 {
+	if in.Quick() && in.isPartial() && in.Data.Sparse == nil {
 		if values := in.estimateValues(in.ctx); values != nil {
 			return values
 		}
@@ -164,18 +175,18 @@ func valuesOf(x *mat.Dense, symmetric bool) []float64 {
 
 // matrices lists the posed matrix and then those that the result may be of, with their values.
 func (in *inquiry) matrices(posed neighbour) iter.Seq2[neighbour, []float64] {
-	others := in.otherPreparations(posed)
+	others := in.otherPreparations
 	switch in.Audit {
 	case Eig:
-		others = in.otherTriangle(posed)
+		others = in.otherTriangle
 	case KernelPCA:
-		others = in.otherKernels(posed)
+		others = in.otherKernels
 	}
 	return func(yield func(neighbour, []float64) bool) {
-		if !yield(posed, in.trueValues()) {
+		if !yield(posed, in.trueValues()) || in.Data.Sparse != nil || in.General() {
 			return
 		}
-		for n := range others {
+		for n := range others(posed) {
 			n.otherMatrix = true
 			if values := n.estimateValues(in.ctx); in.ctx.Err() != nil || values != nil && !yield(n, values) {
 				return
@@ -185,7 +196,7 @@ func (in *inquiry) matrices(posed neighbour) iter.Seq2[neighbour, []float64] {
 }
 
 func (in *inquiry) otherTriangle(n neighbour) iter.Seq[neighbour] {
-	if _, row, _ := asymmetry(in.Data); row == 0 {
+	if where, _ := in.Data.Asymmetry(); where == "" {
 		return slices.Values([]neighbour{})
 	}
 	n.Triangle = Upper
@@ -302,7 +313,7 @@ func (in *inquiry) readings(base neighbour, values []float64) []neighbour {
 
 // otherPlaces lists the rules, and perhaps the subset that fits best.
 func (in *inquiry) otherPlaces(values []float64, anySubset bool) []Which {
-	if !in.isPartial() {
+	if !in.isPartial() || in.Data.Sparse != nil {
 		return nil
 	}
 	list := []Which{Largest, Smallest}
@@ -317,6 +328,20 @@ func (in *inquiry) otherPlaces(values []float64, anySubset bool) []Which {
 		list = append(slices.Clone(list), listOf(nearestPlaces(found, values)))
 	}
 	return slices.DeleteFunc(slices.Clone(list), func(w Which) bool { return w == cmp.Or(in.Which, Largest) })
+}
+
+// otherEnds poses the other ends of a sparse matrix's spectrum, of which nothing is known beforehand.
+func (in *inquiry) otherEnds(posed neighbour) iter.Seq[guess] {
+	return func(yield func(guess) bool) {
+		for _, which := range []Which{Largest, Magnitude, Smallest} {
+			n := posed
+			n.Which = which
+			differs := which != cmp.Or(in.Which, Largest) && (which != Magnitude || !in.semidefinite())
+			if differs && !yield(in.guessOf(n.differs(in.describePlaces(which), "--which", string(which)))) {
+				return
+			}
+		}
+	}
 }
 
 func (in *inquiry) describePlaces(w Which) string {
@@ -374,7 +399,7 @@ func (in *inquiry) fit(n neighbour, values []float64) neighbour {
 		balls[j] = precision.FromFloat64(v)
 		total = total.Add(balls[j].Square(audit.ErrorBits), audit.ErrorBits)
 	}
-	unit := in.conversionWith(n.unitOf(in.m.answer), audit.ErrorBits, func() precision.Ball { return total })
+	unit := in.conversionTo(n.unitOf(in.m.answer), audit.ErrorBits, func() precision.Ball { return total })
 	found := in.m.answer.Values[0].balls(audit.ErrorBits)
 	for j, given := range found {
 		found[j] = unit.value(given)
@@ -410,8 +435,11 @@ func (in *inquiry) roundedInputs(asPosed float64) iter.Seq[guess] {
 	const clearlyBetter = 10
 	return func(yield func(guess) bool) {
 		for _, f := range []machine.Format{machine.Float32, machine.TF32, machine.Float16, machine.BFloat16} {
+			if f.Epsilon() <= in.epsilon || in.General() || !in.roundsInput(f) {
+				continue
+			}
 			rounded := f.Round(in.Data.Dense)
-			if f.Epsilon() <= in.epsilon || !in.roundsInput(f) || !machine.Finite(rounded) {
+			if !machine.Finite(rounded) {
 				continue
 			}
 			q, err := in.on(input.Matrix{Dense: rounded})

@@ -21,6 +21,7 @@ const (
 	routeOnePass     = "gram-onepass"
 	routeDifferences = "gram-differences"
 	routeJacobi      = "jacobi"
+	routeWidened     = "widened"
 )
 
 // algorithm decomposes a matrix that is already in its format.
@@ -50,6 +51,7 @@ func (q Question) routes() []audit.Route[*Answer] {
 		return []audit.Route[*Answer]{
 			q.route(routeEig, eigenSolver(""), plain(machine.Format.Eigen)),
 			onRequest(q.route(routeJacobi, audit.Described("two-sided Jacobi"), interruptible(machine.Format.JacobiEigen))),
+			onRequest(q.route(routeWidened, widenedWords, widened(machine.Format.Eigen))),
 		}
 	case KernelPCA:
 		return q.kernelRoutes()
@@ -67,7 +69,9 @@ func (q Question) routes() []audit.Route[*Answer] {
 		routes = append(routes, q.route(routeOnePass, words, plain(onePass)))
 	}
 	jacobiWords := audit.Described("pivoted QR, then one-sided Jacobi")
-	return append(routes, onRequest(q.preparedRoute(routeJacobi, jacobiWords, interruptible(machine.Format.JacobiSVD))))
+	return append(routes,
+		onRequest(q.preparedRoute(routeJacobi, jacobiWords, interruptible(machine.Format.JacobiSVD))),
+		onRequest(q.preparedRoute(routeWidened, widenedWords, widened(machine.Format.SVD))))
 }
 
 // guide names the stable route that takes no more time than it must.
@@ -90,11 +94,28 @@ func (q Question) gramName() string {
 	return "XᵀX"
 }
 
-func svdSolver(machine.Format) string { return "gonum's SVD (Dgesvd: QR iteration)" }
+func svdSolver(f machine.Format) string {
+	if f == machine.Float32 {
+		return "SVD by QR iteration in float32"
+	}
+	return "gonum's SVD (Dgesvd: QR iteration)"
+}
 
 func eigenSolver(ofWhat string) func(machine.Format) string {
-	return func(machine.Format) string { return "gonum's eigendecomposition (Dsyev)" + ofWhat }
+	return func(f machine.Format) string {
+		if f == machine.Float32 {
+			return "float32 eigendecomposition (QR iteration)" + ofWhat
+		}
+		return "gonum's eigendecomposition (Dsyev)" + ofWhat
+	}
 }
+
+// widened is NumPy's way with a float32 matrix, which only the answer is rounded for.
+func widened(factor func(machine.Format, *mat.Dense) (*machine.Decomposition, error)) algorithm {
+	return plain(func(f machine.Format, x *mat.Dense) (*machine.Decomposition, error) { return f.Widened(factor, x) })
+}
+
+var widenedWords = audit.Described("factored in float64 and then rounded, as NumPy does")
 
 func onRequest(r audit.Route[*Answer]) audit.Route[*Answer] {
 	r.OnRequest = true
@@ -178,7 +199,11 @@ func (q Question) kernelRoutes() []audit.Route[*Answer] {
 
 // formKernel forms and centres the kernel matrix of the rows of x in machine precision.
 func (q Question) formKernel(ctx context.Context, f machine.Format, x *mat.Dense, expanded bool) *mat.Dense {
-	k := q.Kernel.Floats(ctx, x, nil, kernel.Arithmetic{Float32: f == machine.Float32, Expanded: expanded})
+	arithmetic := kernel.Arithmetic{Float32: f == machine.Float32, Expanded: expanded}
+	if expanded && q.Kernel.Euclidean() { // scikit-learn forms the distances of float32 points in float64
+		arithmetic.Float32 = false
+	}
+	k := f.Round(q.Kernel.Floats(ctx, x, nil, arithmetic))
 	if q.Center {
 		return f.CenterKernel(k)
 	}

@@ -39,12 +39,24 @@ func (r *Reference) stableLimit(f machine.Format) float64 {
 	return audit.StableLimit(rows, cols, f)
 }
 
+// scale is ‖A‖, unless centring has left next to nothing: sizes over that would overflow.
+func (r *Reference) scale() precision.Bound {
+	const vanishingBits = 200
+	norm := r.Truth.Norm().MaxAbs()
+	if r.Center && machine.IsFinite(r.formed().uncentered) {
+		return norm.Max(precision.BoundOf(r.formed().uncentered).Scale(-vanishingBits))
+	}
+	return norm
+}
+
+func (r *Reference) vanishes() bool { return r.Truth.Norm().MaxAbs().Less(r.scale()) }
+
 // relative returns a size over ‖A‖.
 func (r *Reference) relative(size precision.Bound) float64 {
 	if size.IsZero() {
 		return 0
 	}
-	return size.Div(r.Truth.Norm().MaxAbs()).Float64()
+	return size.Div(r.scale()).Float64()
 }
 
 // candidate returns some of the components of an answer.
@@ -64,8 +76,11 @@ func (r *Reference) valueError(c Component) float64 { return r.relative(r.backwa
 
 // estimate returns the size of a defect, over ‖A‖ if it has a scale.
 func (r *Reference) estimate(ctx context.Context, d truth.Defect) float64 {
-	if d.Kind == truth.Orthogonality {
+	switch {
+	case d.Kind == truth.Orthogonality:
 		return d.Estimate(ctx).Float64()
+	case d.Kind == truth.GramResidual && r.vanishes(): // it is itself over ‖A‖, and says nothing
+		return 0
 	}
 	return r.relative(d.Estimate(ctx))
 }
@@ -96,6 +111,9 @@ func (r *Reference) measureStability(ctx context.Context, m *Measurement) {
 		} else if !(size < m.Orthogonality) {
 			m.Orthogonality = size
 		}
+	}
+	if r.vanishes() && m.Backward > 0 {
+		m.Backward = math.Inf(1)
 	}
 	if len(m.judged) < len(m.Components) {
 		m.flaws = r.flawsOf(ctx, m, m.judged)
