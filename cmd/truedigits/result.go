@@ -155,12 +155,13 @@ func (r *resultReader) complete() error {
 }
 
 // startFile takes note of a file that has arrays in the given roles. If the result has
-// its main array already, or just these, the file starts the next result.
+// its main array already, or just these, or one of several, the file starts the next result.
 func (r *resultReader) startFile(path string, roles ...string) error {
 	isNew := func(role string) bool { return r.arrays[role].Name == "" }
 	hasMain := slices.Contains(roles, r.results.wanted[0].Name) && !isNew(r.results.wanted[0].Name)
 	repeatsAll := len(roles) > 0 && len(roles) == len(r.arrays) && !slices.ContainsFunc(roles, isNew)
-	if hasMain || repeatsAll {
+	repeatsSome := len(roles) > 1 && slices.ContainsFunc(roles, func(role string) bool { return !isNew(role) })
+	if hasMain || repeatsAll || repeatsSome {
 		if err := r.complete(); err != nil {
 			return err
 		}
