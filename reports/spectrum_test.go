@@ -50,7 +50,7 @@ func TestSpectrumSays(t *testing.T) {
 		says, not []string
 	}{
 		"graded": {func(*verify.Spectrum) {}, []string{
-			"svd 7, gram 4.", "gram loses digits in forming the Gram matrix", "use the svd route", "gram 4 4 #5 #5 1.4e9 12",
+			"svd gets the first 7 of the 12 components right to 3 digits; gram gets the first 4.", "gram loses digits in forming the Gram matrix", "use the svd route", "gram 4 4 #5 #5 1.4e9 12",
 			"exact rank is 12", `np.savez("mine.npz", U=U, S=S, Vh=Vh)`}, nil},
 		"best remedy":      {remedies(useless, scale, centre), []string{"Remedy: centre first", "(--routes jacobi) 4 of 12 no gain"}, nil},
 		"no remedy helped": {remedies(useless), []string{"No change that was tried keeps more"}, []string{"Remedy"}},
@@ -66,11 +66,11 @@ func TestSpectrumSays(t *testing.T) {
 		"not proved": {func(s *verify.Spectrum) {
 			s.Reference = verify.SpectrumReference{Proof: verify.Proof{Reason: "it needs more bits"}}
 		},
-			[]string{"NOT proved", "nothing here is certified: it needs more bits."}, []string{"Leading", "Remedy", "exact rank", "trusted", "Normal"}},
+			[]string{"NOT proved", "nothing here is certified: it needs more bits."}, []string{"components right", "Remedy", "exact rank", "trusted", "Normal"}},
 		"failed route": {func(s *verify.Spectrum) { s.Routes[1] = verify.SpectrumRoute{Name: "gram", Error: "XᵀX overflows"} },
 			[]string{"gram gave no answer: XᵀX overflows.", "svd is not at fault"}, nil},
 		"no route": {func(s *verify.Spectrum) { s.Routes = nil }, []string{"No route gave an answer"}, nil},
-		"own values": {addResult, []string{"result 5 of its 5 (values only)", "Not checked in result: the vectors."},
+		"own values": {addResult, []string{"result gets the first 5 (values only)", "Not checked in result: the vectors."},
 			[]string{"np.savez", "Remedy"}},
 		"rounded input": {func(s *verify.Spectrum) {
 			exact := slices.Clone(s.Reference.Values)
@@ -81,7 +81,7 @@ func TestSpectrumSays(t *testing.T) {
 		"pca": {func(s *verify.Spectrum) {
 			s.Audit, s.Standardized, s.Routes = "pca", true, append(s.Routes, s.Routes[1])
 			s.Routes[2].Name, s.Reference.ExplainedRatio = "gram-onepass", []verify.Number{0.9999, 1e-4, 1e-8}
-		}, []string{"standardised", "gram-onepass 4.", "100.0%", "1.0e-6%", "m.singular_values_"}, nil},
+		}, []string{"standardised", "gram-onepass gets the first 4.", "100.0%", "1.0e-6%", "m.singular_values_"}, nil},
 		"kpca": {func(s *verify.Spectrum) {
 			asEig(s, "positive definite", "+")
 			s.Audit, s.Kernel = "kpca", &verify.KernelInfo{Name: "rbf", Gamma: 0.5, Coef0: number.Undefined, Degree: number.Undefined}

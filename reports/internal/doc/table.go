@@ -3,10 +3,11 @@ package doc
 // Table is shown only if it has rows. Each row has a cell for every column.
 type Table struct {
 	Title string
-	// Legend explains the columns. The one-screen text report leaves it out.
-	Legend  string
-	Columns []Column
-	Rows    [][]Cell
+	// Legend explains the columns. The one-screen text report leaves it out, unless KeepLegend.
+	Legend     string
+	KeepLegend bool
+	Columns    []Column
+	Rows       [][]Cell
 	// Keys counts the leading columns that are repeated when a table is too wide
 	// for the terminal and is printed in parts.
 	Keys int

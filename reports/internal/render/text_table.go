@@ -35,7 +35,7 @@ func (t *terminal) table(tb doc.Table) {
 		t.tablePart(tb, part, widths)
 	}
 	if tb.Legend != "" {
-		t.notes([]doc.Note{{Text: tb.Legend, Detail: true}})
+		t.notes([]doc.Note{{Text: tb.Legend, Detail: !tb.KeepLegend}})
 	}
 }
 

@@ -51,7 +51,7 @@ func (q Question) routes() []audit.Route[*Answer] {
 		return []audit.Route[*Answer]{
 			q.route(routeEig, eigenSolver(""), plain(machine.Format.Eigen)),
 			onRequest(q.route(routeJacobi, audit.Described("two-sided Jacobi"), interruptible(machine.Format.JacobiEigen))),
-			onRequest(q.route(routeWidened, widenedWords, widened(machine.Format.Eigen))),
+			onRequest(q.route(routeWidened, widenedWords, inFloat64(machine.Format.Eigen))),
 		}
 	case KernelPCA:
 		return q.kernelRoutes()
@@ -71,7 +71,7 @@ func (q Question) routes() []audit.Route[*Answer] {
 	jacobiWords := audit.Described("pivoted QR, then one-sided Jacobi")
 	return append(routes,
 		onRequest(q.preparedRoute(routeJacobi, jacobiWords, interruptible(machine.Format.JacobiSVD))),
-		onRequest(q.preparedRoute(routeWidened, widenedWords, widened(machine.Format.SVD))))
+		onRequest(q.preparedRoute(routeWidened, widenedWords, inFloat64(machine.Format.SVD))))
 }
 
 // guide names the stable route that takes no more time than it must.
@@ -110,8 +110,8 @@ func eigenSolver(ofWhat string) func(machine.Format) string {
 	}
 }
 
-// widened is NumPy's way with a float32 matrix, which only the answer is rounded for.
-func widened(factor func(machine.Format, *mat.Dense) (*machine.Decomposition, error)) algorithm {
+// inFloat64 is NumPy's way with a float32 matrix, which only the answer is rounded for.
+func inFloat64(factor func(machine.Format, *mat.Dense) (*machine.Decomposition, error)) algorithm {
 	return plain(func(f machine.Format, x *mat.Dense) (*machine.Decomposition, error) { return f.Widened(factor, x) })
 }
 

@@ -21,10 +21,11 @@ func (s spectrum) tidy() doc.Records {
 		if len(r.Values) == 0 {
 			sheet.AddRoute(route)
 		}
-		for i, c := range r.Values {
+		for j, c := range r.Values {
+			i := place(r, j)
 			entry := wording.Entry{
 				Index: i, Truth: s.truth(i), Value: c.Value, RelError: c.RelError, Digits: c.Digits,
-				Trusted: i < r.TrustedComponents,
+				Trusted: j < r.TrustedComponents,
 			}
 			sheet.Add(route, entry, wording.Fields{
 				"abs_error":                c.AbsError,

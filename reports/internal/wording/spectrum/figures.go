@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/truedigits/truedigits/reports/internal/figure"
+	"github.com/truedigits/truedigits/reports/internal/lists"
 	"github.com/truedigits/truedigits/reports/internal/number"
 	"github.com/truedigits/truedigits/reports/internal/wording"
 	"github.com/truedigits/truedigits/verify"
@@ -34,7 +35,14 @@ func routeSeries(
 	if !slices.ContainsFunc(r.Values, func(c verify.ComponentError) bool { return y(c).Defined() }) {
 		return nil
 	}
-	points := wording.ByIndex(r.Values, func(c verify.ComponentError) figure.Value { return wording.Measured(y(c)) })
+	all := wording.ByIndex(lists.UpTo(place(r, len(r.Values)-1)+1), func(i int) figure.Value {
+		c, _ := componentAt(r, i)
+		return wording.Measured(y(c))
+	})
+	var points []figure.Point
+	for _, i := range places(r) {
+		points = append(points, all[i])
+	}
 	return []figure.Series{{Name: name, Style: style, Color: figure.Color(color + 1), Points: points}}
 }
 
@@ -131,7 +139,7 @@ func (s spectrum) digitsFigure() figure.Figure {
 // causeFigures has a figure for each route in which several steps were measured.
 func (s spectrum) causeFigures() []figure.Figure {
 	var figures []figure.Figure
-	for _, r := range s.answered {
+	for _, r := range s.shown {
 		f := figure.Figure{
 			Name: "causes-" + r.Name, Title: "Error by cause: " + r.Name,
 			X: wording.IndexAxis, Y: figure.Axis{Label: "relative error of the value", Log: true},

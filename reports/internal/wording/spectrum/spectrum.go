@@ -10,6 +10,7 @@ import (
 	"github.com/truedigits/truedigits/reports/internal/lists"
 	"github.com/truedigits/truedigits/reports/internal/number"
 	"github.com/truedigits/truedigits/reports/internal/wording"
+	"github.com/truedigits/truedigits/reports/internal/words"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -18,6 +19,10 @@ type spectrum struct {
 	*verify.Spectrum
 	// answered lists the routes that gave values, if there is a proof to judge them by.
 	answered []verify.SpectrumRoute
+	// shown lists those that the first screen is about: the reader's results, if there are any.
+	shown []verify.SpectrumRoute
+	// judged says that there are, and that their verdicts open the report.
+	judged bool
 }
 
 // Describe turns checked findings into a document.
@@ -28,6 +33,10 @@ func Describe(findings *verify.Spectrum) *doc.Document {
 			s.answered = append(s.answered, r)
 		}
 	}
+	s.judged = slices.ContainsFunc(s.Routes, hasVerdict)
+	s.shown = slices.DeleteFunc(slices.Clone(s.answered), func(r verify.SpectrumRoute) bool {
+		return s.judged && !hasVerdict(r)
+	})
 	return &doc.Document{
 		Proof:          s.Reference.Proof,
 		PartlyResolved: s.Reference.Unresolved > 0,
@@ -72,6 +81,11 @@ func Check(s *verify.Spectrum) error {
 		counts = append(counts,
 			counted{at + "trusted_values", r.TrustedValues, len(r.Values)},
 			counted{at + "trusted_components", r.TrustedComponents, r.TrustedValues})
+		outside := func(place int) bool { return place < 1 || place > n }
+		fits := len(r.Indices) == len(r.Values) && slices.IsSorted(r.Indices) && !slices.ContainsFunc(r.Indices, outside)
+		if r.Indices != nil && (!fits || len(r.Indices) == 0) {
+			return fmt.Errorf("%sindices must rise from 1 to %d, with one for each value", at, n)
+		}
 		if ref.Certified {
 			counts = append(counts, counted{"the length of " + at + "values", len(r.Values), n})
 		}
@@ -89,6 +103,36 @@ func Check(s *verify.Spectrum) error {
 		return fmt.Errorf("the reference is certified, but reference.values is not complete")
 	}
 	return nil
+}
+
+func hasVerdict(r verify.SpectrumRoute) bool { return r.Verdict != nil }
+
+// place is the index of the true value that a route's value j is compared with. It is −1 for j = −1.
+func place(r verify.SpectrumRoute, j int) int {
+	if r.Indices == nil || j < 0 {
+		return j
+	}
+	return r.Indices[j] - 1
+}
+
+// componentAt returns what a route has for true value i.
+func componentAt(r verify.SpectrumRoute, i int) (c verify.ComponentError, found bool) {
+	j, found := i, i < len(r.Values)
+	if r.Indices != nil {
+		j, found = slices.BinarySearch(r.Indices, i+1)
+	}
+	if !found {
+		return c, false
+	}
+	return r.Values[j], true
+}
+
+func places(r verify.SpectrumRoute) []int {
+	list := make([]int, len(r.Values))
+	for j := range list {
+		list[j] = place(r, j)
+	}
+	return list
 }
 
 func (s spectrum) truth(i int) verify.Enclosure {
@@ -113,8 +157,20 @@ func (s spectrum) setup() []string {
 			setup = append(setup, "not centred")
 		}
 	}
-	if s.Standardized {
+	switch {
+	case s.Audit == "pca" && !s.Centered:
+		setup = append(setup, "not centred")
+	case s.Audit == "svd" && s.Centered:
+		setup = append(setup, "centred")
+	}
+	switch {
+	case s.Standardized && s.Ddof == 1:
+		setup = append(setup, "standardised over n − 1")
+	case s.Standardized:
 		setup = append(setup, "standardised")
+	}
+	if s.Unscaled != nil {
+		setup = append(setup, words.Count(len(s.Unscaled), "column")+" unscaled")
 	}
 	return setup
 }

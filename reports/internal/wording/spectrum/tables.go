@@ -16,27 +16,25 @@ import (
 func (s spectrum) summary() doc.Table {
 	t := doc.Table{
 		Title: "Routes",
-		Legend: "Trusted: the leading values, or values with their vectors, that have " +
-			number.CorrectDigits(s.TrustDigits) + ". " +
-			"First wrong: the first value more than 10% off, and the first vector whose cosine to the true one is " +
-			"below 0.9. " +
-			"Error in ε: the backward error, in units of ε‖A‖, and the vectors' loss of orthogonality; " +
-			"both stay small in a stable route.",
+		Legend: "Trusted: how many values in a row, from the largest, have " + number.CorrectDigits(s.TrustDigits) +
+			", and how many have them with their vectors. First wrong: the first value over 10% off, and vector over " +
+			"26° off. Error in ε: how far from an exact decomposition, in roundings; a stable route has at most hundreds.",
+		KeepLegend: true,
 		Columns: []doc.Column{
 			{Name: "route", Words: true},
 			{Group: "trusted", Name: "values"}, {Group: "trusted", Name: "+vectors"},
-			{Group: "first wrong", Name: ">10% off"}, {Group: "first wrong", Name: "cos<0.9"},
+			{Group: "first wrong", Name: "value"}, {Group: "first wrong", Name: "vector"},
 			{Group: "error in ε", Name: "backward"}, {Group: "error in ε", Name: "orthogonal"},
 		},
 		Keys: 1,
 	}
-	position := func(i int) string {
-		if i < 0 {
-			return "none"
+	for _, r := range s.shown {
+		position := func(j int) string {
+			if j < 0 {
+				return "none"
+			}
+			return "#" + strconv.Itoa(place(r, j)+1)
 		}
-		return "#" + strconv.Itoa(i+1)
-	}
-	for _, r := range s.answered {
 		components, vector := number.Absent, number.Absent
 		if hasVectors(r) {
 			components, vector = strconv.Itoa(r.TrustedComponents), position(firstWrongVector(r))
@@ -71,10 +69,11 @@ func routeMeasure(
 	show func(verify.ComponentError) doc.Cell,
 ) wording.Measure {
 	return wording.Measure{Column: doc.Column{Group: group, Name: name}, Cell: func(i int) doc.Cell {
-		if i >= len(r.Values) {
+		c, found := componentAt(r, i)
+		if !found {
 			return doc.Cell{Text: number.Absent}
 		}
-		return show(r.Values[i])
+		return show(c)
 	}}
 }
 
@@ -102,19 +101,22 @@ func (s spectrum) sample() doc.Table {
 		wording.Enclosures("√λ", s.Reference.Sigmas, 3),
 		s.share(),
 	}
-	for _, r := range s.answered {
+	for _, r := range s.shown {
 		group := r.Name + " digits"
 		predicted := "predicted"
 		vector := "vector"
-		if len(s.answered) > 2 || len(s.answered) == 2 && s.Audit != "svd" && s.Audit != "eig" {
+		if s.judged && len(s.shown) == 1 {
+			group = "correct digits"
+		} else if len(s.shown) > 2 || len(s.shown) == 2 && s.Audit != "svd" && s.Audit != "eig" {
 			group = r.Name
 			predicted = "pred"
 			vector = "vec"
 		}
-		measures = append(measures,
-			routeMeasure(r, group, "value", s.valueDigits),
-			routeMeasure(r, group, predicted, predictedDigits),
-			routeMeasure(r, group, vector, s.vectorDigits))
+		measures = append(measures, routeMeasure(r, group, "value", s.valueDigits))
+		if !s.judged {
+			measures = append(measures, routeMeasure(r, group, predicted, predictedDigits))
+		}
+		measures = append(measures, routeMeasure(r, group, vector, s.vectorDigits))
 	}
 	return wording.IndexTable("Correct digits at chosen indices", digitsLegend, indices,
 		wording.Filled(measures, indices))
@@ -134,11 +136,11 @@ func spreadOver(places []int, count int) []int {
 func (s spectrum) tellingIndices() []int {
 	const rows = 6
 	n := len(s.Reference.Values)
-	if s.Reference.Quick && s.Reference.Unresolved > 0 && len(s.answered) > 0 { // only the result's own are known
-		if places := s.answered[0].Indices; places != nil {
+	if s.judged && len(s.shown) > 0 { // the rows are those of the first result
+		if places := s.shown[0].Indices; places != nil {
 			return spreadOver(places, rows)
 		}
-		n = len(s.answered[0].Values)
+		n = len(s.shown[0].Values)
 	}
 	if n <= rows {
 		return lists.UpTo(n)
@@ -149,16 +151,16 @@ func (s spectrum) tellingIndices() []int {
 			indices = append(indices, i)
 		}
 	}
-	for _, r := range s.answered {
+	for _, r := range s.shown {
 		if lostSome(r) {
-			add(r.TrustedComponents)
+			add(place(r, r.TrustedComponents))
 		} else {
-			add(len(r.Values) - 1)
+			add(place(r, len(r.Values)-1))
 		}
 	}
 	wanted := []int{slices.Index(s.Reference.Signs, "-")}
-	for _, r := range s.answered {
-		wanted = append(wanted, firstWrongValue(r))
+	for _, r := range s.shown {
+		wanted = append(wanted, place(r, firstWrongValue(r)))
 	}
 	for _, i := range wanted {
 		if len(indices) < rows {
@@ -203,7 +205,7 @@ func (s spectrum) full() []doc.Table {
 			measures = append(measures,
 				size("error by cause", name, func(c verify.ComponentError) verify.Number { return stepErrors(c)[k] }))
 		}
-		indices := lists.UpTo(len(r.Values))
+		indices := places(r)
 		t := wording.IndexTable("Route "+r.Name, "", indices,
 			append([]wording.Measure{s.trueValues(number.ShownDigits)}, wording.Filled(measures, indices)...))
 		tables = append(tables, t)
@@ -257,7 +259,7 @@ func (s spectrum) remedies() doc.Table {
 	}
 	for _, remedy := range s.Remedies {
 		change := remedy.Change
-		if remedy.Flags != "" {
+		if remedy.Flags != "" && (!s.judged || remedy.ChangesProblem || remedy.UsesReference) {
 			change += " (" + remedy.Flags + ")"
 		}
 		row := doc.Cells(change, fmt.Sprintf("%d of %d", remedy.TrustedComponents, remedy.Components))
@@ -277,6 +279,8 @@ func (s spectrum) outcome(remedy verify.Remedy) doc.Cell {
 	switch {
 	case remedy.ChangesProblem:
 		return doc.Cell{Text: "other problem"}
+	case s.judged: // only what beats the first result is listed
+		return doc.Cell{Text: "beats " + s.Routes[0].Name, Tone: doc.Good}
 	case len(beaten) == 0:
 		return doc.Cell{Text: "no gain"}
 	case len(beaten) > 1 && len(beaten) == len(s.Routes):

@@ -19,49 +19,87 @@ func (s spectrum) verdict() []doc.Note {
 	if !s.Reference.Certified {
 		return nil
 	}
-	notes := []doc.Note{s.trust()}
-	for _, n := range []doc.Note{s.advice(), s.definiteness()} {
-		if n.Text != "" {
-			notes = append(notes, n)
-		}
+	notes := []doc.Note{s.trust(), s.advice(), s.definiteness()}
+	if s.judged { // the verdicts have said the rest
+		notes = notes[2:]
 	}
-	return notes
+	return slices.DeleteFunc(notes, func(n doc.Note) bool { return n.Text == "" })
 }
 
-// trust says how many components of each route can be trusted.
+// trust says how many components each route gets right.
 func (s spectrum) trust() doc.Note {
 	if len(s.answered) == 0 {
 		return doc.Note{Text: "No route gave an answer.", Tone: doc.Bad}
 	}
 	n := len(s.Reference.Values)
-	var fewest, counts []string
-	whole := true
-	for _, r := range s.answered {
-		text := fmt.Sprintf("%s %d", r.Name, r.TrustedComponents)
-		if len(r.Values) < n {
-			text += fmt.Sprintf(" of its %d", len(r.Values))
+	all := "all " + words.Count(n, "component")
+	if n == 1 {
+		all = "the one component"
+	}
+	isWhole := func(r verify.SpectrumRoute) bool { return r.TrustedComponents == n && hasVectors(r) }
+	if !slices.ContainsFunc(s.answered, func(r verify.SpectrumRoute) bool { return !isWhole(r) }) {
+		return doc.Note{Text: s.allRight(all), Tone: doc.Good}
+	}
+	var clauses []string
+	for k, r := range s.answered {
+		count, of := s.gets(r), ""
+		if k == 0 && r.TrustedComponents < n {
+			of = " of the " + words.Count(n, "component")
+		} else if k == 0 {
+			count = all
 		}
 		if !hasVectors(r) {
-			text += " (values only)"
+			of += " (values only)"
 		}
-		fewest, counts = append(fewest, r.Name+" "+number.DigitsText(fewestDigits(r))), append(counts, text)
-		whole = whole && r.TrustedComponents == n && hasVectors(r)
-	}
-	if whole {
-		return doc.Note{
-			Text: "All trusted. Fewest correct digits of any value or vector: " + strings.Join(fewest, ", ") + ".",
-			Tone: doc.Good,
+		if k == 0 {
+			clauses = append(clauses, fmt.Sprintf("The route %s gets %s%s right to %s", r.Name, count, of,
+				strings.Replace(number.CorrectDigits(s.TrustDigits), "correct ", "", 1)))
+		} else {
+			clauses = append(clauses, fmt.Sprintf("%s gets %s%s", r.Name, count, of))
 		}
 	}
-	return doc.Note{
-		Text: fmt.Sprintf("Leading components (of %d) with %s: %s.", n, number.CorrectDigits(s.TrustDigits),
-			strings.Join(counts, ", ")),
-	}
+	return doc.Note{Text: strings.Join(clauses, "; ") + "."}
 }
 
-func fewestDigits(r verify.SpectrumRoute) verify.Number {
+// gets is how many components a route gets right, in words.
+func (s spectrum) gets(r verify.SpectrumRoute) string {
+	switch r.TrustedComponents {
+	case 0:
+		return "none"
+	case len(s.Reference.Values):
+		return "all"
+	case 1:
+		return "the first"
+	}
+	return fmt.Sprint("the first ", r.TrustedComponents)
+}
+
+func (s spectrum) allRight(all string) string {
+	fewest := func(r verify.SpectrumRoute) int {
+		return int(min(float64(s.fewestDigits(r)), 1-math.Log10(s.precisionOf(r).Epsilon())))
+	}
+	first := s.answered[0]
+	if len(s.answered) == 1 {
+		return fmt.Sprintf("The route %s gets %s right, to at least %s.", first.Name, all, words.Count(fewest(first), "digit"))
+	}
+	clauses := []string{first.Name + " to at least " + words.Count(fewest(first), "digit")}
+	for _, r := range s.answered[1:] {
+		clauses = append(clauses, fmt.Sprint(r.Name, " to ", fewest(r)))
+	}
+	if len(s.answered) < len(s.Routes) {
+		return fmt.Sprintf("The routes that answer get %s right: %s.", all, words.List(clauses))
+	}
+	return fmt.Sprintf("Every route gets %s right: %s.", all, words.List(clauses))
+}
+
+// fewestDigits is for a route whose components are all trusted, so that an error which is
+// not known closely still has the trusted digits.
+func (s spectrum) fewestDigits(r verify.SpectrumRoute) verify.Number {
 	fewest := verify.Number(math.Inf(1))
 	for _, c := range r.Values {
+		if !c.Digits.Defined() || !c.ClusterSin.Defined() {
+			return s.TrustDigits
+		}
 		fewest = min(fewest, c.Digits, number.DigitsOf(c.ClusterSin))
 	}
 	return fewest
@@ -135,7 +173,7 @@ func (s spectrum) advice() doc.Note {
 func (s spectrum) diagnosis(r verify.SpectrumRoute) string {
 	switch step := s.step(r); {
 	case r.Blame == verify.BlameProblem:
-		return "The next one is ill-conditioned: " + r.Name + " is not at fault."
+		return "The next is too sensitive to rounding: " + r.Name + " is not at fault."
 	case r.Blame == verify.BlameAlgorithm && step != "":
 		return fmt.Sprintf("%s loses digits in %s.", r.Name, step)
 	case r.Blame == verify.BlameAlgorithm:
@@ -200,7 +238,7 @@ func (s spectrum) definiteness() doc.Note {
 	}
 	text := matrix + " is proved " + ref.Definiteness
 	var fooled []string
-	for _, r := range s.answered {
+	for _, r := range s.shown {
 		if r.SpuriousNegatives > 0 {
 			fooled = append(fooled, r.Name)
 		}
@@ -222,6 +260,9 @@ func (s spectrum) signs(sign string) int {
 }
 
 func (s spectrum) warnings() []string {
+	if s.judged { // a verdict has its own notes, and the routes are beside the point
+		return nil
+	}
 	var warnings []string
 	for _, r := range s.Routes {
 		if r.Error != "" {
@@ -238,7 +279,10 @@ func (s spectrum) warnings() []string {
 func (s spectrum) causes() []doc.Note {
 	var notes []doc.Note
 	for _, r := range s.answered {
-		n := doc.Note{Label: r.Name, Text: s.blame(r), Tone: wording.BlameTone(r.Blame)}
+		if hasVerdict(r) {
+			continue
+		}
+		n := doc.Note{Label: r.Name, Text: s.blame(r), Tone: wording.BlameTone(r.Blame), Detail: s.judged}
 		if r.Algorithm != "" {
 			n.Text = strings.TrimSpace(words.Sentence(r.Algorithm) + " " + n.Text)
 		}
@@ -248,7 +292,7 @@ func (s spectrum) causes() []doc.Note {
 		}
 	}
 	if text := s.rounding(); text != "" {
-		notes = append(notes, doc.Note{Label: "input", Text: text})
+		notes = append(notes, doc.Note{Label: "input", Text: text, Detail: s.judged})
 	}
 	return notes
 }
@@ -345,7 +389,7 @@ func (s spectrum) proved() []doc.Note {
 		notes = append(notes,
 			doc.Note{Detail: true, Text: "Each reference vector of a resolved value is within a sine of " +
 				number.UpperBound(ref.MaxSin) + " of the true vector, " +
-				"or of the true subspace if the value is repeated."})
+				"or of the true subspace if values agree to all the reference's digits."})
 	}
 	return append(notes,
 		doc.Note{Detail: true, Text: "Predicted digits, backward errors and orthogonality are estimates, not proofs."})
