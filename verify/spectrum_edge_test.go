@@ -52,11 +52,11 @@ func TestNoStepIsBlamedForWhatItDidNotDo(t *testing.T) {
 	}
 }
 
-func TestAWrongComponentIsNotCalledAMixUp(t *testing.T) {
+func TestASkippedComponentIsNamed(t *testing.T) {
 	a := mat.NewDiagDense(4, []float64{4, 3, 2, 1})
 	skipsOne := mat.NewDense(4, 3, []float64{1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1})
 	found := mustAudit(t, SVD, a, SpectrumOptions{Result: &Result{Values: []float64{4, 3, 1}, U: skipsOne, Vh: skipsOne.T()}})
-	if warnings := strings.Join(found.Warnings, ""); warnings != "" {
-		t.Errorf("the third vectors are wrong, but the warning is %q", warnings)
+	if flags := strings.Join(found.Routes[0].Verdict.Flags, " "); flags != "--which 1-2,4" || found.Routes[0].TrustedComponents != 2 {
+		t.Errorf("the third component is the fourth, but the flags are %q", flags)
 	}
 }

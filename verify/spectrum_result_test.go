@@ -52,7 +52,7 @@ func TestGatesOnSoundAndSpoiledResults(t *testing.T) {
 			for j, v := range r.Values {
 				r.Values[j] = v * v
 			}
-		}, Fail, Fail, "the error of value 2"},
+		}, Fail, Fail, "eigenvalues of the Gram matrix"},
 	} {
 		r, u, v := gonumResult(a, mat.SVDThin)
 		c.spoil(r, u, v)

@@ -109,10 +109,12 @@ func (r *Reference) arraysOf(ctx context.Context, t *truth.Decomposition, digits
 	entries := func(b linalg.Basis) func(i, j int) precision.Ball {
 		mid := b.Vectors.Mid()
 		return func(i, j int) precision.Ball {
-			x := mid.At(i, j).Widen(b.Errors[j])
-			if !t.Equal[j] { // the bound is on a subspace, and the vector may be anywhere in it
-				x = x.Widen(anyUnitVector)
+			x := mid.At(i, j)
+			radius := x.MaxAbs().Add(precision.Pow2(0)) // which holds an entry of any unit vector
+			if t.Equal[j] {                             // otherwise the bound is on a subspace, and the vector may be anywhere in it
+				radius = radius.Min(b.Errors[j])
 			}
+			x = x.Widen(radius)
 			if negate[j] {
 				return x.Neg()
 			}
@@ -159,7 +161,7 @@ func caveats(t *truth.Decomposition) (values, vectors string) {
 	blurred := slices.DeleteFunc(upTo(len(t.Values)), func(j int) bool { return t.Equal[j] })
 	if len(blurred) > 0 {
 		vectors = named("value", blurred) + " are neither told apart nor proved equal, so the saved vectors are " +
-			"only a basis of their joint subspace, and have a radius of 2; a higher --max-bits may part them"
+			"only a basis of their joint subspace, with radii above 1; a higher --max-bits may part them"
 	}
 	return values, vectors
 }

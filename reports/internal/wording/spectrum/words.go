@@ -172,6 +172,8 @@ func (s spectrum) advice() doc.Note {
 
 func (s spectrum) diagnosis(r verify.SpectrumRoute) string {
 	switch step := s.step(r); {
+	case r.Blame == verify.BlameProblem && r.TrustedComponents == 0:
+		return "Even the first is too sensitive to rounding: " + r.Name + " is not at fault."
 	case r.Blame == verify.BlameProblem:
 		return "The next is too sensitive to rounding: " + r.Name + " is not at fault."
 	case r.Blame == verify.BlameAlgorithm && step != "":
