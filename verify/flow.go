@@ -3,10 +3,15 @@ package verify
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/big"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/truedigits/truedigits/verify/internal/audit"
+	"github.com/truedigits/truedigits/verify/internal/flow"
+	"github.com/truedigits/truedigits/verify/internal/input"
+	"github.com/truedigits/truedigits/verify/internal/testmatrix"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
@@ -24,6 +29,9 @@ type FlowOptions struct {
 	// ExactTimes is nil or as long as Times. An entry that is not nil is the time
 	// that the reference takes, of which Times has the rounding.
 	ExactTimes []*big.Rat
+	// TimeScale, if not nil, makes the time t stand for TimeScale·t. It is m for the loss
+	// ‖Φa − y‖²/(2n), and mn for ‖Φa − y‖²/2. With Steps that is rounded to a whole step.
+	TimeScale *big.Rat
 	// Steps chooses gradient descent, a ← a − Rate·(Φᵀ(Φa − y) + Ridge·a)/(mn),
 	// and makes Times count its steps. A nil Rate is 1/λmax = mn/(σ₁² + Ridge).
 	Steps bool
@@ -54,15 +62,16 @@ type RandomFeatures struct {
 type FlowResult struct {
 	// Times may be nil if FlowOptions.Times is set.
 	Times []float64
-	// Coef has a row of coefficients for each time.
+	// Coef has a row of coefficients for each time. With several targets that is the
+	// matrix with a column for each target, read row by row.
 	Coef mat.Matrix
 	// Precision is the format that the result was stored in.
 	Precision Precision
 	Origin    Origin
 }
 
-// Flow audits gradient flow for the regression of the column y on the n×m matrix
-// Φ = x, or on the random features of x:
+// Flow audits gradient flow for the regression of each column y of targets on the n×m
+// matrix Φ = x, or on the random features of x:
 //
 //	a(t) = Σ (1 − exp(−σᵢ²t/(mn)))/σᵢ · (uᵢᵀy)·vᵢ   over σᵢ > 0.
 //
@@ -70,88 +79,140 @@ type FlowResult struct {
 // run on request. With an empty, non-nil Routes only the reference is computed,
 // and generated features are then never held whole.
 func Flow(ctx context.Context, x, y mat.Matrix, o FlowOptions) (*Trajectory, error) {
-	a, err := newFlowAudit(ctx, x, y, o)
+	model, err := o.model()
 	if err != nil {
 		return nil, err
 	}
-	f := a.findings()
-	a.startRoutes(ctx)
-	if err := a.prove(ctx); errors.Is(err, ErrNotProved) {
-		f.Reference.Reason = err.Error()
-		return f, err
-	} else if err != nil {
+	data, targets, err := regressionData(x, y)
+	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context, *Trajectory) error{a.describeReference, a.summarize, a.compareRoutes, a.tryRemedies, a.addModes} {
-		if err := step(ctx, f); err != nil {
-			return nil, err
+	if err := o.addSamples(ctx, &model, data, targets); err != nil {
+		return nil, err
+	}
+	b := binding[flow.Answer, *flow.Measurement, FlowResult, *Trajectory]{
+		name: "flow", data: data, problem: model.Problem(),
+		accept: func(r FlowResult) (audit.Result[flow.Answer], error) {
+			answer, err := model.Accept(r.Times, matrixOf(r.Coef))
+			return resultOf(answer, r.Precision, r.Origin), err
+		},
+		describe: func(ctx context.Context, outcome *flow.Outcome) *Trajectory {
+			return o.describe(ctx, outcome, model, o.Features != nil || data.UseExact)
+		},
+	}
+	return b.run(ctx, o.Options, o.Result)
+}
+
+// model returns the checked settings of the path.
+func (o FlowOptions) model() (flow.Model, error) {
+	m := flow.Model{
+		Dynamics: trajectory.Dynamics{Ridge: o.Ridge, Steps: o.Steps, Rate: o.Rate},
+		Times:    o.Times, ExactTimes: o.ExactTimes, TimeScale: o.TimeScale, RCond: o.RCond,
+	}
+	if m.Times == nil && o.Result != nil {
+		m.Times = o.Result.Times
+	}
+	switch {
+	case o.MaxBackwardError > 0:
+		return m, errors.New("a path has no backward error to gate; use --min-digits instead of --max-backward-error")
+	case (o.Test == nil) != (o.TestTargets == nil):
+		return m, errors.New("a test set needs both data and targets")
+	case m.Times == nil && o.Result != nil:
+		return m, errors.New("the result has no times; store them with it, or list them")
+	}
+	return m, m.Check()
+}
+
+const (
+	// maxDirectionEntries keeps the directions of random features to a few gigabytes.
+	maxDirectionEntries = 200_000_000
+	// maxRouteEntries is the largest generated Φ that the routes are given.
+	maxRouteEntries = 50_000_000
+)
+
+// addSamples gives the model its exact training and test samples.
+func (o FlowOptions) addSamples(ctx context.Context, m *flow.Model, data, targets input.Matrix) error {
+	design, err := o.Features.designer(ctx, data)
+	if err != nil {
+		return err
+	}
+	sample := func(data, targets input.Matrix) (s trajectory.Sample, err error) {
+		if s.X, err = design(data); err == nil {
+			s.Y, err = targets.Problem()
 		}
+		return s, err
 	}
-	a.Progress("done", 1)
-	return f, nil
-}
-
-// flowAudit is one run of Flow.
-type flowAudit struct {
-	FlowOptions
-	data, targets Data
-	train         trajectory.Sample
-	routes        []string
-	test          *trajectory.Sample
-	dynamics      trajectory.Dynamics
-	// machine is nil if no route runs.
-	machine *machineSystem
-
-	// The reference, once it is proved.
-	modes      *trajectory.Modes
-	path       *trajectory.Path
-	testScores trajectory.Scores
-}
-
-// findings returns what is known before the proof.
-func (a *flowAudit) findings() *Trajectory {
-	f := &Trajectory{
-		Header: newHeader("flow", a.data, a.Options), Features: a.Features, Width: a.train.X.Cols,
-		Steps: a.Steps, Rate: undefined, RCond: Number(a.RCond), Routes: []TrajectoryRoute{},
+	if m.Train, err = sample(data, targets); err != nil {
+		return err
 	}
-	f.Reference = TrajectoryReference{Proof: Proof{Digits: a.Digits}, DesignSpectrum: unprovedSpectrum(), Times: []TrajectoryPoint{}}
-	if a.Ridge != nil {
-		f.Ridge = nearestNumber(a.Ridge)
-	}
-	if a.test != nil {
-		f.TestRows = a.test.X.Rows
-	}
-	return f
-}
-
-// inTimeOrder lists the indices of the times, earliest first.
-func (a *flowAudit) inTimeOrder() []int {
-	return sortedIndices(len(a.Times), func(k int) float64 { return a.Times[k] })
-}
-
-func (a *flowAudit) addModes(ctx context.Context, f *Trajectory) error {
-	count := min(a.Modes, a.modes.Rank())
-	if count <= 0 {
-		return nil
-	}
-	vectors, projections := a.modes.Directions(ctx, 0, count)
-	outputs := make([][]float64, count)
-	if a.test != nil {
-		var err error
-		if outputs, err = vectors.ApproxOutputs(ctx, a.test.X); err != nil {
-			return err
+	phi := m.Train.X
+	m.Targets = targets.Dense
+	m.Floats = func(ctx context.Context) (*mat.Dense, error) {
+		switch {
+		case o.Features == nil:
+			return data.Dense, nil
+		case phi.Rows > maxRouteEntries/phi.Cols:
+			return nil, errors.New("the feature matrix is too large to hold in machine precision")
 		}
+		return phi.Floats(ctx), ctx.Err()
 	}
-	for i, sigma := range a.modes.Sigmas()[:count] {
-		mode := Mode{Sigma: sigma.Float64(), Projection: projections[i].Abs().Float64(), TestValues: outputs[i]}
-		if projections[i].Float64() < 0 {
-			for k := range mode.TestValues {
-				mode.TestValues[k] *= -1
-			}
-		}
-		f.Modes = append(f.Modes, mode)
+	if o.Test == nil {
+		return ctx.Err()
+	}
+	test, testTargets, err := regressionData(o.Test, o.TestTargets)
+	if err != nil {
+		return fmt.Errorf("the test set: %w", err)
+	}
+	if rows, cols := testTargets.Dims(); cols != m.Train.Targets() {
+		return fmt.Errorf("the test set: the targets are %d×%d, and the training set has %d", rows, cols, m.Train.Targets())
+	}
+	if err := data.CheckSameColumns(test); err != nil {
+		return err
+	}
+	m.Test = new(trajectory.Sample)
+	if *m.Test, err = sample(test, testTargets); err != nil {
+		return fmt.Errorf("the test set: %w", err)
 	}
 	return ctx.Err()
+}
+
+// designer returns the function that makes Φ from any rows like those of data. Without
+// features, Φ is the rows themselves.
+func (f *RandomFeatures) designer(ctx context.Context, data input.Matrix) (func(input.Matrix) (trajectory.Design, error), error) {
+	rows, dim := data.Dims()
+	if f == nil {
+		return func(d input.Matrix) (trajectory.Design, error) {
+			points, err := d.Problem()
+			if err != nil {
+				return trajectory.Design{}, err
+			}
+			return trajectory.Held(points), nil
+		}, trajectory.CheckSide(rows, dim)
+	}
+	if f.Bias {
+		dim++
+	}
+	act, known := map[string]testmatrix.Activation{"relu": testmatrix.ReLU, "indicator": testmatrix.Indicator}[f.Kind]
+	switch {
+	case !known:
+		return nil, fmt.Errorf("there are no %q features; choose relu or indicator", f.Kind)
+	case f.Width < 1 || f.Width > maxDirectionEntries/dim:
+		return nil, fmt.Errorf("the width must be from 1 to %d features, not %d", maxDirectionEntries/dim, f.Width)
+	}
+	if err := trajectory.CheckSide(rows, f.Width); err != nil {
+		return nil, err
+	}
+	directions := testmatrix.Sphere(testmatrix.New(f.Seed, "features"), f.Width, dim)
+	return func(d input.Matrix) (trajectory.Design, error) {
+		points, err := d.Problem()
+		if err != nil {
+			return trajectory.Design{}, err
+		}
+		if f.Bias {
+			points = trajectory.WithConstant(points, false)
+		}
+		return trajectory.Features(ctx, points, directions, act), nil
+	}, nil
 }
 
 var flowInfo = AuditInfo{

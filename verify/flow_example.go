@@ -3,9 +3,9 @@ package verify
 import (
 	"fmt"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/testmatrix"
 )
 
@@ -18,16 +18,10 @@ func FlowExample(rows, testRows, dim int, features RandomFeatures) (x, y mat.Mat
 			rows, testRows, dim, maxExactExampleEntries)
 	}
 	draw := func(label string, n int) (x, y mat.Matrix) {
-		return testmatrix.Sphere(testmatrix.New(features.Seed, label), n, dim), columnOfOnes(n)
+		return testmatrix.Sphere(testmatrix.New(features.Seed, label), n, dim), machine.Ones(n)
 	}
 	x, y = draw("samples", rows)
 	o.Test, o.TestTargets = draw("test", testRows)
 	o.Features = &features
 	return x, y, o, nil
-}
-
-func columnOfOnes(n int) *mat.Dense {
-	ones := make([]float64, n)
-	floats.AddConst(1, ones)
-	return mat.NewDense(n, 1, ones)
 }

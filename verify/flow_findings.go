@@ -20,6 +20,11 @@ type Trajectory struct {
 	Rate  Number `json:"rate"`
 	Ridge Number `json:"ridge"`
 	RCond Number `json:"rcond"`
+	// TimeScale is set if a time stands for so many times itself.
+	TimeScale Number `json:"time_scale,omitzero"`
+	// Targets counts them if there are several. Norms are then Frobenius's, and errors
+	// are means over all targets.
+	Targets int `json:"targets,omitzero"`
 
 	Reference TrajectoryReference `json:"reference"`
 	// Stopping is set if there is a test set.
@@ -27,7 +32,7 @@ type Trajectory struct {
 	// Growth is set if there is a test set and a finite time above 0.
 	Growth *Growth           `json:"growth,omitempty"`
 	Routes []TrajectoryRoute `json:"routes"`
-	// Remedies are changes that were run because a route is not always trusted.
+	// Remedies are changes that were run because a route is not trusted at every time.
 	// Their components are the times.
 	Remedies []Remedy `json:"remedies,omitempty"`
 	// Modes has the leading modes that FlowOptions.Modes asked for. It is not saved.
@@ -72,7 +77,7 @@ type DesignSpectrum struct {
 	// BelowRounding estimates how many nonzero singular values are smaller than
 	// rounding the entries to float64 could make them. It is 0 for exact entries.
 	BelowRounding int `json:"below_rounding"`
-	// Kept is how many singular values are above the cut-off RCond.
+	// Kept is how many singular values are proved to be above the cut-off RCond.
 	Kept int `json:"kept"`
 }
 
@@ -151,8 +156,9 @@ type TrajectoryRoute struct {
 	// Error says why the route gave no answer. It then has no Times.
 	Error string       `json:"error,omitempty"`
 	Times []PointError `json:"times,omitempty"`
-	// TrustedUntil is the latest time up to which the coefficients always have
-	// TrustDigits correct digits; null if they lack them at the earliest.
+	// TrustedUntil is the latest time such that the coefficients have TrustDigits correct
+	// digits at that time and at all earlier ones that were evaluated; null if they lack
+	// them at the earliest. It says nothing of the times in between.
 	// TestTrustedUntil is the same for the test error.
 	TrustedUntil     *Time `json:"trusted_until"`
 	TestTrustedUntil *Time `json:"test_trusted_until"`

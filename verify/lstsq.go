@@ -1,16 +1,16 @@
 package verify
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/big"
-	"strconv"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/truedigits/truedigits/verify/internal/exact"
+	"github.com/truedigits/truedigits/verify/internal/audit"
+	"github.com/truedigits/truedigits/verify/internal/input"
+	"github.com/truedigits/truedigits/verify/internal/lstsq"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
@@ -25,161 +25,126 @@ type LeastSquaresOptions struct {
 	// Ridge is ρ in the loss ‖Aa − y‖² + ρ‖a‖², which leaves out the intercept; nil means 0.
 	Ridge *big.Rat
 	// RCond makes the route "svd" drop the singular values up to RCond·σ₁. Nil
-	// means NumPy's default, ε·max(rows, columns), or 0 with a ridge.
+	// means ε·max(rows, columns), or 0 with a ridge.
 	RCond *float64
 	// Result, if not nil, is audited as the route "result".
 	Result *FitResult
+
+	// Weights, if not nil, is a column w that makes the loss Σ wᵢrᵢ², as in R's lm.
+	Weights mat.Matrix
+	// WeightPower, if not nil, raises the weights to a power, rounded to float64: 2 where
+	// they multiply the residuals, and −2 where they are standard deviations.
+	WeightPower *float64
+	// InterceptNorm says whether the intercept is "inside" or "outside" the norm that the
+	// ridge penalises and that picks among equally good solutions. By default it is inside
+	// without a ridge, as in NumPy, and outside with one. scikit-learn has it outside.
+	InterceptNorm string
+	// Standardize centres each predictor, and multiplies it by the reciprocal of its standard
+	// deviation over rows − Ddof, rounded to float64. The coefficients are those of the new columns.
+	Standardize bool
+	Ddof        int
+	// Omit names predictors whose coefficients are held at 0. If it is nil, those that are
+	// NaN in Result are omitted, provided that they depend exactly on the others: R's NA.
+	Omit []string
+	// ResultOrder says how a result lists its coefficients, unless it names them: ""; with
+	// the "intercept-last"; "reversed", as numpy.polyfit does; or "transposed", with a row
+	// for each target where the shape does not show it.
+	ResultOrder string
+	// Variance is the residual variance in the statistics: "" for Σwr²/(n − rank), "ml" for
+	// Σwr²/n, or "unit" for standard errors that take it to be 1.
+	Variance string
+	// RSquared is "centered" or "uncentered" for a share of Σw(y − ȳ)² or of Σwy². By default
+	// it is centred if there is an intercept.
+	RSquared string
 }
 
 // FitResult is a solution computed elsewhere.
 type FitResult struct {
-	// Coef has the coefficients in column order, the intercept first.
+	// Coef has the coefficients in column order, the intercept first. With several targets
+	// it has those of one target after those of another.
 	Coef []float64
 	// Precision is the format that the result was stored in.
 	Precision Precision
 	Origin    Origin
+
+	// Arrays has further arrays under the names that [Audits] lists: "intercept" if that is
+	// apart from the coefficients, "stderr", "tvalues", "cov", "rsquared", "sigma" and
+	// "fitted", each with a column for each target. Its "coef" takes the place of Coef, and
+	// may be a [Data] with more digits than float64 has.
+	Arrays map[string]mat.Matrix
+	// Names, if not nil, names the coefficients. If they are the problem's names, as it or
+	// R or statsmodels spells them, they set the order.
+	Names []string
 }
 
-// maxPoly keeps the exact powers of a float64 to about 10,000 bits.
-const maxPoly = 200
-
-// LeastSquares audits the regression of the column y on x, of any shape and rank.
-// The reference is the least-squares solution of minimum norm, or the ridge
-// solution. The usual routes are "qr", "svd" and "normal"; "svd-scaled" runs on request.
+// LeastSquares audits the regression of each column of y on x, of any shape and rank.
+// The reference is the least-squares solution of minimum norm, or the ridge solution,
+// with its statistics. The usual routes are "qr", "svd" and "normal"; "svd-scaled",
+// "inverse" and "pinv" run on request.
 func LeastSquares(ctx context.Context, x, y mat.Matrix, o LeastSquaresOptions) (*Fit, error) {
-	a, err := newFitAudit(x, y, o)
+	model, err := o.model(x, y)
 	if err != nil {
 		return nil, err
 	}
-	f := &Fit{
-		Header: newHeader("lstsq", a.data, a.Options), Intercept: o.Intercept, Poly: o.Poly,
-		Ridge: Number(ratOrZero(o.Ridge)), RCond: Number(a.rcond), Names: a.names, Routes: []FitRoute{},
-		Reference: FitReference{Proof: Proof{Digits: a.Digits}, DesignSpectrum: unprovedSpectrum(), Values: []Enclosure{}},
-	}
-	if err := a.prove(ctx); errors.Is(err, ErrNotProved) {
-		f.Reference.Reason = err.Error()
-		return f, err
-	} else if err != nil {
-		return nil, err
-	}
-	for _, step := range []func(context.Context, *Fit) error{a.describeReference, a.listCutoffs, a.measureRounding, a.prepareStability, a.compareRoutes, a.tryRemedies} {
-		if err := step(ctx, f); err != nil {
+	problem := model.Problem()
+	if o.Result != nil {
+		first, err := acceptFit(model, *o.Result)
+		if err != nil {
 			return nil, err
 		}
-	}
-	a.Progress("done", 1)
-	return f, nil
-}
-
-// fitAudit is one run of LeastSquares.
-type fitAudit struct {
-	LeastSquaresOptions
-	data, targets Data
-	// predictors is data, or its powers. It lacks the intercept's column.
-	predictors Data
-	names      []string
-	routes     []string
-	rcond      float64
-	// machine is nil if no route runs.
-	machine *machineFit
-
-	problem fitProblem
-	truth   *solution
-	// cut is the solution under rcond; nil if that drops nothing.
-	cut *solution
-	// stability is nil if backward errors are not measured.
-	stability *trajectory.Stability
-}
-
-func newFitAudit(x, y mat.Matrix, o LeastSquaresOptions) (*fitAudit, error) {
-	var err error
-	if o.Options, err = o.checked(); err != nil {
-		return nil, err
-	}
-	a := &fitAudit{LeastSquaresOptions: o}
-	if a.routes, err = o.pickRoutes([]string{"qr", "svd", "normal"}, "svd-scaled"); err != nil {
-		return nil, err
-	}
-	if a.data, a.targets, err = asRegressionData(x, y); err != nil {
-		return nil, err
-	}
-	if err := a.makePredictors(); err != nil {
-		return nil, err
-	}
-	rows, _ := a.data.Dims()
-	if o.RCond != nil {
-		a.rcond = *o.RCond
-	} else if !a.hasRidge() {
-		a.rcond = min(usualCutoff(rows, len(a.names), o.Precision), 0.5)
-	}
-	switch {
-	case o.Result != nil && len(o.Result.Coef) != len(a.names):
-		return nil, fmt.Errorf("the result has %d coefficients, but the problem has %d%s", len(o.Result.Coef), len(a.names),
-			map[bool]string{true: ", the intercept first", false: " and no intercept"}[o.Intercept])
-	case o.MaxBackwardError > 0 && a.hasRidge() && len(a.names) > maxGramSide:
-		return nil, fmt.Errorf("with a ridge, the backward error takes at most %d coefficients; use --min-digits", maxGramSide)
-	}
-	return a, cmp.Or(o.checkGates(a.routes, o.Result != nil), checkRegularization(o.Ridge, a.rcond), checkGramSide(rows, len(a.names)))
-}
-
-func (a *fitAudit) hasRidge() bool { return a.Ridge != nil && a.Ridge.Sign() != 0 }
-
-func (a *fitAudit) makePredictors() error {
-	_, cols := a.data.Dims()
-	if a.Intercept {
-		a.names = []string{"intercept"}
-	}
-	name := func(j int) string {
-		if a.data.Columns != nil && a.data.Columns[j] != "" {
-			return a.data.Columns[j]
-		}
-		return "x" + strconv.Itoa(j+1)
-	}
-	switch {
-	case a.Poly < 0 || a.Poly > maxPoly:
-		return fmt.Errorf("the polynomial's degree must be from 1 to %d, not %d", maxPoly, a.Poly)
-	case a.Poly > 0 && cols != 1:
-		return fmt.Errorf("a polynomial needs one predictor, but there are %d; drop the others", cols)
-	}
-	for j := range cols {
-		a.names = append(a.names, name(j))
-	}
-	for k := 2; k <= a.Poly; k++ {
-		a.names = append(a.names, name(0)+"^"+strconv.Itoa(k))
-	}
-	if a.predictors = a.data; a.Poly > 1 {
-		a.predictors = powersOf(a.data, a.Poly)
-	}
-	return nil
-}
-
-// powersOf returns the powers of a column: exactly, and by repeated
-// multiplication in float64 as NumPy's vander does.
-func powersOf(x Data, degree int) Data {
-	rows, _ := x.Dims()
-	powers := Data{Dense: mat.NewDense(rows, degree, nil), Exact: make([]*big.Rat, 0, rows*degree), UseExact: true}
-	for i := range rows {
-		base := x.entry(i, 0)
-		rounded, power := 1.0, big.NewRat(1, 1)
-		for k := range degree {
-			// Powers of a fraction in lowest terms stay so, and setting them in place saves a GCD.
-			next := new(big.Rat).SetInt(new(big.Int).Mul(power.Num(), base.Num()))
-			next.Denom().Mul(power.Denom(), base.Denom())
-			rounded, power = rounded*x.At(i, 0), next
-			powers.Set(i, k, rounded)
-			powers.Exact = append(powers.Exact, power)
+		if omitted := model.Aliased(ctx, first.Answer); omitted != nil {
+			model.Omit = omitted
+			problem = model.Problem()
 		}
 	}
-	return powers
+	b := binding[lstsq.Answer, *lstsq.Measurement, FitResult, *Fit]{
+		name: "lstsq", data: model.X, problem: problem,
+		accept:   func(r FitResult) (audit.Result[lstsq.Answer], error) { return acceptFit(model, r) },
+		describe: func(ctx context.Context, outcome *lstsq.Outcome) *Fit { return describeFit(ctx, outcome, model) },
+	}
+	return b.run(ctx, o.Options, o.Result)
 }
 
-// exactProblem returns the problem that the reference is about.
-func (a *fitAudit) exactProblem() (p fitProblem, err error) {
-	var x, y exact.Matrix
-	if x, err = a.predictors.problem(); err == nil {
-		y, err = a.targets.problem()
+func (o LeastSquaresOptions) model(x, y mat.Matrix) (m lstsq.Model, err error) {
+	m = lstsq.Model{
+		Intercept: o.Intercept, InterceptNorm: o.InterceptNorm, Poly: o.Poly, Ridge: o.Ridge, RCond: o.RCond,
+		Standardize: o.Standardize, Ddof: o.Ddof, Omit: o.Omit, WeightPower: 1,
+		Order: o.ResultOrder, Variance: o.Variance, RSquared: o.RSquared,
 	}
-	return fitProblem{x: x, y: y, ridge: a.Ridge, intercept: a.Intercept, centered: a.Intercept && a.hasRidge()}, err
+	if m.X, m.Y, err = regressionData(x, y); err != nil {
+		return m, err
+	}
+	if o.WeightPower != nil {
+		m.WeightPower = *o.WeightPower
+	}
+	if o.Weights != nil {
+		if m.Weights, err = realMatrix(o.Weights); err != nil {
+			return m, fmt.Errorf("the weights: %w", err)
+		}
+	}
+	if err := m.Check(); err != nil {
+		return m, err
+	}
+	if o.MaxBackwardError > 0 && (m.HasRidge() || m.IsCentered()) && len(m.Names()) > trajectory.MaxSide {
+		return m, fmt.Errorf("with a ridge, or the intercept outside the norm, the backward error takes at most %d "+
+			"coefficients; use --min-digits", trajectory.MaxSide)
+	}
+	return m, nil
+}
+
+func acceptFit(m lstsq.Model, r FitResult) (audit.Result[lstsq.Answer], error) {
+	given := map[string]input.Matrix{}
+	if targets := len(m.TargetNames()); len(r.Coef) > 0 && len(r.Coef)%targets == 0 {
+		given[lstsq.ArrayCoef] = matrixOf(mat.NewDense(targets, len(r.Coef)/targets, r.Coef).T())
+	} else if len(r.Coef) > 0 {
+		given[lstsq.ArrayCoef] = matrixOf(mat.NewDense(len(r.Coef), 1, r.Coef))
+	}
+	for name, array := range r.Arrays {
+		given[name] = matrixOf(array)
+	}
+	answer, unused, err := m.Accept(given, r.Names)
+	r.Origin.Unused = slices.Concat(r.Origin.Unused, unused)
+	return resultOf(answer, r.Precision, r.Origin), err
 }
 
 var lstsqInfo = AuditInfo{
@@ -189,9 +154,17 @@ var lstsqInfo = AuditInfo{
 		{Name: "svd", Summary: "the SVD, cut off at --rcond as in NumPy's lstsq"},
 		{Name: "normal", Summary: "the normal equations, by Cholesky"},
 		{Name: "svd-scaled", Summary: "as svd, after scaling the columns alike", OnRequest: true},
+		{Name: "inverse", Summary: "the inverse of XᵀX, times Xᵀy", OnRequest: true},
+		{Name: "pinv", Summary: "the pseudo-inverse, cut off at --rcond, times y", OnRequest: true},
 	},
 	Arrays: []ArrayInfo{
-		{Name: "coef", Aliases: []string{"coef_", "coefficients", "params", "beta", "x"}, Required: true},
-		{Name: "intercept", Aliases: []string{"intercept_"}},
+		{Name: lstsq.ArrayCoef, Aliases: []string{"coef_", "coefficients", "params", "beta", "x", "Estimate"}, Required: true},
+		{Name: lstsq.ArrayIntercept, Aliases: []string{"intercept_"}},
+		{Name: lstsq.ArrayStdErr, Aliases: []string{"bse", "se", "Std. Error", "Std.Err.", "std err", "std.error"}},
+		{Name: lstsq.ArrayTValues, Aliases: []string{"t value", "statistic", "tstat"}},
+		{Name: lstsq.ArrayCov, Aliases: []string{"cov_params", "vcov", "pcov"}},
+		{Name: lstsq.ArrayRSquared, Aliases: []string{"r.squared", "r2"}},
+		{Name: lstsq.ArraySigma},
+		{Name: lstsq.ArrayFitted, Aliases: []string{"fittedvalues", "fitted.values"}},
 	},
 }

@@ -11,8 +11,11 @@ type Fit struct {
 	Ridge Number `json:"ridge"`
 	// RCond is the cut-off of the route "svd".
 	RCond Number `json:"rcond"`
-	// Names has a name for each coefficient.
+	// Names has a name for each coefficient. With several targets, every list of
+	// coefficients has those of one target after those of another.
 	Names []string `json:"names"`
+	// Conventions lists the other settings that define the problem, as flags spell them.
+	Conventions []string `json:"conventions,omitempty"`
 
 	Reference FitReference `json:"reference"`
 	// RoundedDigits is set where the routes cannot store the problem: it has each
@@ -35,13 +38,30 @@ type FitReference struct {
 	// Unresolved counts the coefficients that are enclosed, but neither proved
 	// zero nor known to Digits digits.
 	Unresolved int `json:"unresolved"`
-	// TrainError is the mean squared residual.
+	// TrainError is the mean squared residual, with the weights and over all targets.
 	TrainError *Enclosure `json:"train_error,omitempty"`
+	// Statistics has those of each target.
+	Statistics []FitStatistics `json:"statistics,omitempty"`
+}
+
+// FitStatistics are the proved statistics of one target, as R's lm defines them. What is
+// not defined is left out: a ridge has only RSquared, and an exact fit has no TValues.
+type FitStatistics struct {
+	Target string `json:"target"`
+	// Freedom is the number of rows with a positive weight, less the rank.
+	Freedom int `json:"freedom"`
+	// Sigma is the residual standard deviation.
+	Sigma    *Enclosure `json:"sigma,omitempty"`
+	RSquared *Enclosure `json:"rsquared,omitempty"`
+	// StdErr and TValues have an entry for each of the target's coefficients.
+	StdErr  []Enclosure `json:"stderr,omitempty"`
+	TValues []Enclosure `json:"tvalues,omitempty"`
 }
 
 // Cutoff is what dropping the singular values up to RCond·σ₁ does in exact arithmetic.
 type Cutoff struct {
-	// Name is "numpy" or "scikit-learn" for their defaults, or "rcond" for the caller's.
+	// Name is "numpy" or "scikit-learn" for their defaults, "default" for that of the
+	// route "svd" in float32, or "rcond" for the caller's.
 	Name  string `json:"name"`
 	RCond Number `json:"rcond"`
 	// Centered says that it applies to the centred columns.
@@ -88,13 +108,18 @@ type FitRoute struct {
 	// Error says why the route gave no answer. It then has no Values.
 	Error  string             `json:"error,omitempty"`
 	Values []CoefficientError `json:"values,omitempty"`
+	// StdErr compares the standard errors as Values does the coefficients, if there are any.
+	StdErr []CoefficientError `json:"stderr,omitempty"`
+	// Statistics has the fewest correct digits in each array of statistics, by its name.
+	Statistics map[string]Number `json:"statistics,omitempty"`
 	// RelError is ‖â − a‖₂/‖a‖₂. RoundingError is the same against the exact
 	// solution under the route's cut-off; null if that drops nothing.
 	RelError      Number `json:"rel_error"`
 	RoundingError Number `json:"rounding_error"`
 	// BackwardError is the least ‖[ΔA/‖A‖₂, Δy/‖y‖₂]‖_F that makes â a least-squares
-	// solution, in units of ε. With a ridge, A has the rows √ρ·I beneath it, and above
-	// 100 coefficients this is null unless a gate asks for it.
+	// solution, in units of ε. With a ridge, A has the rows √ρ·I beneath it. Above 100
+	// coefficients, with a ridge or the intercept outside the norm, this is null unless a
+	// gate asks for it.
 	BackwardError Number `json:"backward_error"`
 	// TrustedValues counts the coefficients with TrustDigits correct digits.
 	TrustedValues int   `json:"trusted_values"`
@@ -105,11 +130,11 @@ type FitRoute struct {
 
 // CoefficientError compares one coefficient of a route with the truth.
 type CoefficientError struct {
-	// Value is null if it is not finite.
+	// Value is null if it is not finite. All four are null for an intercept that a result lacks.
 	Value    Number `json:"value"`
 	AbsError Number `json:"abs_error"`
-	// RelError is null where the truth is, or may be, zero. Digits then counts
-	// against the largest coefficient.
+	// RelError is null where the truth is, or may be, zero. Digits counts against the
+	// largest coefficient where the truth is proved zero, and is 0 where that is open.
 	RelError Number `json:"rel_error"`
 	Digits   Number `json:"digits"`
 }
@@ -124,7 +149,9 @@ func (f *Fit) routeSummaries() (list []routeSummary) {
 	for _, r := range f.Routes {
 		summary := routeSummary{name: r.Name, precision: r.Precision, verdict: r.Verdict}
 		for _, c := range r.Values {
-			summary.digits = append(summary.digits, c.Digits)
+			if c.Digits.Defined() {
+				summary.digits = append(summary.digits, c.Digits)
+			}
 		}
 		list = append(list, summary)
 	}

@@ -35,6 +35,8 @@ type flowAudit struct {
 	*audit
 	times, steps []number
 	rate, ridge  number
+	timeScale    number
+	descent      bool
 	rcond        float64
 	features     verify.RandomFeatures
 	// The size of the example.
@@ -44,11 +46,15 @@ type flowAudit struct {
 func defineFlow(f *flagSet) action {
 	a := &flowAudit{rows: 500, testRows: 2000, dim: 10}
 	a.audit = newAudit(f, auditSetup{target: matfile.NumberTarget, takesTest: true, examples: featureKinds})
+	a.reading.ManyTargets = true
 	f.group(groupResult).Lookup("max-backward-error").Hidden = true
 
 	flags := f.group("The path")
 	flags.Var(listOf(&a.times, nonNegativeNumber.orInfinite().parse), "times", "the `TIMES` to prove, between commas; inf is the end (default: a logarithmic grid over the whole path)")
 	flags.Var(listOf(&a.steps, parseSteps), "steps", "follow gradient descent instead, to these `COUNTS` of steps, between commas; auto picks them as --times does")
+	flags.BoolVar(&a.descent, "descent", false, "take the times, a result's too, as counts of steps")
+	flags.Var(valueOf(&a.timeScale, positiveNumber.parse), "time-scale",
+		"let the time t stand for `C`·t: m for the loss ‖Φa − y‖²/(2n), and mn for ‖Φa − y‖²/2")
 	flags.Var(valueOf(&a.rate, positiveNumber.parse), "rate", "the learning rate `R` of --steps, which is the time that one step stands for (default 1/λmax of ΦᵀΦ/(mn))")
 	flags.Var(valueOf(&a.ridge, nonNegativeNumber.parse), "ridge", "add `R`·‖a‖² to the loss ‖Φa − y‖²")
 	flags.Var(valueOf(&a.rcond, nonNegativeNumber.parseFloat), "rcond", "make the routes drop the singular values up to `R`·σ₁")
@@ -88,9 +94,10 @@ func (a *flowAudit) checkFlags(c *call) error {
 	if a.example == "" && a.features.Kind == "" {
 		misplaced = append(misplaced, c.flags.refuse("needs --features relu or --features indicator", "width", "seed", "bias"))
 	}
-	if a.steps == nil {
+	if a.steps == nil && !c.flags.given("descent") {
 		misplaced = append(misplaced, c.flags.refuse("is the size of a step, and needs --steps", "rate"))
-	} else {
+	}
+	if a.steps != nil {
 		misplaced = append(misplaced, c.flags.refuse("is for the flow and --steps for descent; give one", "times"))
 	}
 	if len(a.steps) > 1 && slices.Contains(a.steps, number{text: autoSteps}) {
@@ -110,13 +117,14 @@ func (a *flowAudit) run(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
+	a.descent = a.descent || a.steps != nil && !c.flags.given("descent")
 	a.setPath(&o)
 	rows, cols := x.Dims()
 	if o.Features != nil {
 		o.Features.Width = cmp.Or(o.Features.Width, rows)
 		cols = o.Features.Width
 	}
-	results, err := ownResults(ctx, c, a.audit, func(own *ownResult) (*verify.FlowResult, error) { return ownPath(own, cols) })
+	results, err := ownResults(ctx, c, a.audit, ownPath)
 	if err != nil {
 		return err
 	}
@@ -152,7 +160,11 @@ func (a *flowAudit) load(ctx context.Context, c *call) (x, y mat.Matrix, o verif
 
 func (a *flowAudit) setPath(o *verify.FlowOptions) {
 	exact := a.reading.Exact
-	o.Steps, o.Rate, o.Ridge, o.RCond = a.steps != nil, a.rate.value(exact), a.ridge.value(exact), a.rcond
+	o.Ridge, o.RCond = a.ridge.value(exact), a.rcond
+	o.Steps, o.TimeScale = a.descent, a.timeScale.value(exact)
+	if a.descent {
+		o.Rate = a.rate.value(exact)
+	}
 	for _, t := range slices.Concat(a.times, a.steps) {
 		if t.text != autoSteps {
 			o.Times, o.ExactTimes = append(o.Times, t.nearest), append(o.ExactTimes, t.value(exact))
@@ -160,13 +172,10 @@ func (a *flowAudit) setPath(o *verify.FlowOptions) {
 	}
 }
 
-// ownPath arranges a --result, for coefficients of the given length.
-func ownPath(own *ownResult, length int) (*verify.FlowResult, error) {
+// ownPath arranges a --result.
+func ownPath(own *ownResult) (*verify.FlowResult, error) {
 	var err error
-	result := &verify.FlowResult{Coef: matrixOf(own.arrays["coef"]), Precision: own.precision, Origin: own.origin}
-	if rows, cols := result.Coef.Dims(); rows == length && cols == 1 && length > 1 { // one time
-		result.Coef = result.Coef.T()
-	}
+	result := &verify.FlowResult{Coef: own.data("coef"), Precision: own.precision, Origin: own.origin}
 	if times, ok := own.arrays["times"]; ok {
 		result.Times, err = vectorOf(times)
 	}

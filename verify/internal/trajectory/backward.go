@@ -3,67 +3,57 @@ package trajectory
 import (
 	"context"
 	"math/big"
-	"slices"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 )
 
-// Stability measures backward errors. With a ridge, its Φ and y are those of the
-// plain problem that has the rows √ρ·eⱼᵀ, with targets 0, beneath the data.
-type Stability struct {
-	sample  Sample
-	ridge   *big.Rat
-	spared  int // how many leading coefficients the ridge leaves out
-	prec    uint
-	lambdas []precision.Ball
-	vectors *linalg.Matrix // as rows
-	left    bool           // they are Φ's left singular vectors
+// Residual is r = y − Φa for some exact coefficients a.
+type Residual struct {
+	// Squares encloses ‖r‖², and Length ‖a‖².
+	Squares, Length precision.Ball
+	// gap times unit is Φᵀr or, if the system is wide, r. gap is exact.
+	gap  *linalg.Matrix
+	unit precision.Ball
+	// normal is Φᵀr over normalUnit.
+	normal     *linalg.Matrix
+	normalUnit precision.Ball
 }
 
-// Stability is for the problem with no ridge.
-func (m *Modes) Stability() *Stability {
-	return &Stability{sample: m.Sample, ridge: new(big.Rat), prec: m.prec, lambdas: m.Lambdas, vectors: m.vectors, left: m.Wide()}
-}
-
-// RidgeStability is for a positive ridge on all but the first spared coefficients.
-// √ρ may be irrational, but only ρ enters the Gram matrix that this decomposes.
-func (s Sample) RidgeStability(ctx context.Context, ridge *big.Rat, spared int, o linalg.Options) (*Stability, error) {
-	st := &Stability{sample: s, ridge: ridge, spared: spared, prec: workingBits(o.Digits)}
-	gram := linalg.Gram(ctx, s.X.whole(), linalg.Exact)
-	gram = linalg.Add(exact.Times(gram, ridge.Denom()), st.penalty(linalg.Identity(s.X.Cols)))
-	if err := ctx.Err(); err != nil {
-		return nil, err
+// Residual returns that of target k for a column of coefficients, with no cancellation.
+func (s *System) Residual(ctx context.Context, k int, a exact.Matrix, prec uint) Residual {
+	// In the units of the numerators the coefficients are z/q.
+	ratio := new(big.Rat).Quo(product(s.units.x, unitOf(a.Denominator)), s.units.y)
+	z, q := exact.Times(a.Numerators, ratio.Num()), ratio.Denom()
+	over := unitOf(q)
+	rhs := exact.Times(s.targets[k].rhs, q)
+	r := Residual{
+		Length:     dot(a.Numerators, a.Numerators).Mul(reciprocal(a.Denominator, prec).Square(prec), prec),
+		normalUnit: precision.FromRat(product(s.units.cross(), over), prec),
 	}
-	source := linalg.RationalSource(gram, big.NewInt(1))
-	source.Semidefinite = true
-	eigen, err := linalg.SymmetricEigen(ctx, source, o)
-	if err != nil {
-		return nil, err
+	if s.wide {
+		n := s.rows.whole()
+		r.gap = linalg.Sub(rhs, linalg.Mul(ctx, n, z, linalg.Exact))
+		r.unit = precision.FromRat(product(s.units.y, over), prec)
+		r.normal = linalg.Mul(ctx, n.T(), r.gap, linalg.Exact)
+		r.Squares = dot(r.gap, r.gap)
+	} else {
+		r.normal = linalg.Sub(rhs, linalg.Mul(ctx, s.gram, z, linalg.Exact))
+		r.gap, r.unit = r.normal, r.normalUnit
+		r.Squares = residualSquares(exact.Times(s.targets[k].squares, new(big.Int).Mul(q, q)), rhs, z, r.gap)
 	}
-	scale := reciprocal(s.X.denominator, st.prec).Square(st.prec).Mul(reciprocal(ridge.Denom(), st.prec), st.prec)
-	for _, g := range eigen.Groups {
-		st.lambdas = append(st.lambdas, slices.Repeat([]precision.Ball{eigen.Values[g.From].Mul(scale, st.prec)}, g.To-g.From)...)
-	}
-	st.vectors = eigen.Vectors.T()
-	return st, nil
+	r.Squares = r.Squares.Mul(precision.FromRat(product(s.units.squares(), over, over), prec), prec)
+	return r
 }
 
-// penalty multiplies the rows of m by the ridge's numerator, in the units of the
-// numerators' Gram matrix, and the spared ones by 0.
-func (st *Stability) penalty(m *linalg.Matrix) *linalg.Matrix {
-	x := st.sample.X
-	weight := new(big.Int).Mul(x.denominator, x.denominator)
-	factors := slices.Repeat([]precision.Ball{precision.FromInt(weight.Mul(weight, st.ridge.Num()), 0)}, x.Cols)
-	clear(factors[:st.spared])
-	return m.ScaleRows(factors, linalg.Exact)
+// Gradient encloses entry j of Φᵀr.
+func (r Residual) Gradient(j int, prec uint) precision.Ball {
+	return r.normal.At(j, 0).Mul(r.normalUnit, prec)
 }
 
-// BackwardError encloses the least ‖[ΔΦ/‖Φ‖₂, Δy/‖y‖₂]‖_F for which the finite a
-// is a least-squares solution of the changed problem.
+// BackwardError encloses the least ‖[ΔΦ/‖Φ‖₂, Δy/‖y‖₂]‖_F for which a is a least-squares
+// solution of the changed problem with target k.
 //
 // Let r = y − Φa and κ = 1/(‖a‖² + ‖y‖²/‖Φ‖²). By the theorem of Waldén, Karlson
 // and Sun, ‖Φ‖² times its square is e = κ‖r‖² + min(0, λmin(ΦΦᵀ − κ·rrᵀ)). The secular
@@ -73,34 +63,26 @@ func (st *Stability) penalty(m *linalg.Matrix) *linalg.Matrix {
 //
 // F is rising and convex, and F(κ‖r‖²) ≤ κ‖r‖². So up to κ‖r‖², F(x) > x exactly
 // where x < e, which bisection can decide in ball arithmetic.
-func (st *Stability) BackwardError(ctx context.Context, a []float64) precision.Ball {
-	x, y, prec, n := st.sample.X, st.sample.Y, st.prec, st.sample.X.whole()
-	coefficients := linalg.FromFloats(mat.NewDense(len(a), 1, a), linalg.Exact)
-	// The numerators of the data's residual, and of Φᵀr.
-	r := linalg.Sub(exact.Times(y.Numerators, x.denominator), exact.Times(linalg.Mul(ctx, n, coefficients, linalg.Exact), y.Denominator))
-	penalized := st.penalty(coefficients)
-	normal := linalg.Sub(exact.Times(linalg.Mul(ctx, n.T(), r, linalg.Exact), st.ridge.Denom()), exact.Times(penalized, y.Denominator))
-	if normal.IsZero() {
+func (m *Modes) BackwardError(ctx context.Context, k int, a exact.Matrix) precision.Ball {
+	prec := m.prec
+	r := m.Residual(ctx, k, a, prec)
+	if r.normal.IsZero() {
 		return precision.Ball{}
 	}
-	xScale, ridgeScale := reciprocal(x.denominator, prec).Square(prec), reciprocal(st.ridge.Denom(), prec)
-	rScale := xScale.Mul(reciprocal(y.Denominator, prec).Square(prec), prec)
-	residual := dot(r, r).Mul(rScale, prec).Add(dot(coefficients, penalized).Mul(xScale, prec).Mul(ridgeScale, prec), prec)
-	targets := st.sample.MeanSquare(prec).Mul(precision.FromInt64(int64(x.Rows)), prec)
-	kappa := one.Div(dot(coefficients, coefficients).Add(targets.Div(st.lambdas[0], prec), prec), prec)
+	targets := m.byTarget[k].MeanSquare(prec).Mul(precision.FromInt64(int64(m.Rows)), prec)
+	kappa := one.Div(r.Length.Add(targets.Div(m.Lambdas[0], prec), prec), prec)
 
-	s := secular{lambdas: st.lambdas, end: residual.Mul(kappa, prec)}
-	if st.left {
-		normal = r
-	}
-	expansion, unit := linalg.Mul(ctx, st.vectors, normal, int(prec)), kappa.Mul(rScale, prec)
-	for i, factor := range st.lambdas {
-		if !st.left {
-			factor = xScale.Mul(ridgeScale.Square(prec), prec)
+	s := secular{lambdas: m.Lambdas, end: r.Squares.Mul(kappa, prec)}
+	expansion := linalg.Mul(ctx, m.vectors, r.gap, int(prec))
+	unit := kappa.Mul(r.unit.Square(prec), prec)
+	for i, lambda := range m.Lambdas {
+		weight := expansion.At(i, 0).Square(prec).Mul(unit, prec)
+		if m.Wide() { // vᵢᵀΦᵀr = σᵢ·uᵢᵀr
+			weight = weight.Mul(lambda, prec)
 		}
-		s.weights = append(s.weights, expansion.At(i, 0).Square(prec).Mul(factor, prec).Mul(unit, prec))
+		s.weights = append(s.weights, weight)
 	}
-	return s.leastRoot().Div(st.lambdas[0], secularBits).Sqrt(secularBits)
+	return s.leastRoot().Div(m.Lambdas[0], secularBits).Sqrt(secularBits)
 }
 
 const secularBits = 96

@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
 )
@@ -24,13 +22,15 @@ func normalized(vectors []*linalg.Matrix, length, bits int) (Coefficients, *lina
 	c := Coefficients{length: length, bits: bits, rows: make([]int, len(vectors)), exps: make([]int, len(vectors))}
 	var parts []*linalg.Matrix
 	for k, v := range vectors {
-		if c.rows[k] = -1; v == nil || v.IsZero() {
+		c.rows[k] = -1
+		if v == nil || v.IsZero() {
 			continue
 		}
 		if norm := v.Norm(); !norm.IsInf() {
 			c.exps[k] = norm.Exp()
 		}
-		c.rows[k], parts = len(parts), append(parts, v.Scale(-c.exps[k]).Round(bits))
+		c.rows[k] = len(parts)
+		parts = append(parts, v.Scale(-c.exps[k]).Round(bits))
 	}
 	if parts == nil {
 		return c, nil
@@ -50,14 +50,8 @@ func (c Coefficients) widened(slack []precision.Bound) Coefficients {
 	return c
 }
 
-// FromFloats returns the vectors, which are finite or nil, to the given bits.
-func FromFloats(vectors [][]float64, length, bits int) Coefficients {
-	rows := make([]*linalg.Matrix, len(vectors))
-	for k, v := range vectors {
-		if v != nil {
-			rows[k] = linalg.FromFloats(mat.NewDense(1, length, v), bits)
-		}
-	}
+// FromRows returns the vectors to the given bits. A nil one stands for zero.
+func FromRows(rows []*linalg.Matrix, length, bits int) Coefficients {
 	c, scaled := normalized(rows, length, bits)
 	if scaled != nil {
 		c.block = func(_ context.Context, cols span) *linalg.Matrix { return cols.colsOf(scaled) }
@@ -100,7 +94,7 @@ type Scores struct {
 // passRows is how many rows' predictions are held at a time. Tests lower it.
 var passRows = 1 << 14
 
-// Score applies the vectors to a sample. progress is told the fraction that is done.
+// Score applies the vectors to a sample with one target. progress is told the fraction that is done.
 func (c Coefficients) Score(ctx context.Context, s Sample, progress func(float64)) (Scores, error) {
 	prec := uint(3 * c.bits)
 	scores := Scores{Errors: make([]precision.Ball, len(c.rows)), Outputs: make([]precision.Ball, len(c.rows))}
@@ -179,7 +173,8 @@ func (c Coefficients) ApproxOutputs(ctx context.Context, x Design) ([][]float64,
 	}
 	outputs := make([][]float64, len(c.rows))
 	for k, i := range c.rows {
-		if outputs[k] = make([]float64, x.Rows); i >= 0 {
+		outputs[k] = make([]float64, x.Rows)
+		if i >= 0 {
 			scale := reciprocal(x.denominator, 64).Scale(c.exps[k])
 			outputs[k] = p.Rows(i, i+1).ScaleRows([]precision.Ball{scale}, 128).ApproxFloats().RawRowView(0)
 		}
@@ -196,15 +191,15 @@ type entrySize struct {
 // add takes in a block, and returns the number of entries so far.
 func (e *entrySize) add(block *linalg.Matrix) float64 {
 	rows, cols := block.Dims()
-	if e.count += float64(rows * cols); block.IsZero() {
+	e.count += float64(rows * cols)
+	if block.IsZero() {
 		return e.count
 	}
 	floats, exp := leadingSlice(block)
 	var squares, largest float64
 	for _, x := range floats.RawMatrix().Data {
-		if squares += x * x; math.Abs(x) > largest {
-			largest = math.Abs(x)
-		}
+		squares += x * x
+		largest = max(largest, math.Abs(x))
 	}
 	e.squares = e.squares.Add(precision.BoundOf(squares).Scale(2 * exp))
 	e.largest = e.largest.Max(precision.BoundOf(largest).Scale(exp))

@@ -79,6 +79,9 @@ func (d Design) Floats(ctx context.Context) *mat.Dense {
 
 var one = precision.FromInt64(1)
 
+// roughBits is the precision of bounds and estimates.
+const roughBits = 64
+
 func reciprocal(n *big.Int, prec uint) precision.Ball { return one.Div(precision.FromInt(n, 0), prec) }
 
 // accumulate returns sum + term, where a nil sum is zero.
@@ -91,10 +94,3 @@ func accumulate(sum, term *linalg.Matrix) *linalg.Matrix {
 
 // dot encloses the dot product of two columns.
 func dot(x, y *linalg.Matrix) precision.Ball { return linalg.RowDots(x.T(), y.T())[0] }
-
-// Means encloses the mean of each column of m, as a row.
-func Means(ctx context.Context, m exact.Matrix, bits int) *linalg.Matrix {
-	rows, _ := m.Numerators.Dims()
-	scale := reciprocal(new(big.Int).Mul(m.Denominator, big.NewInt(int64(rows))), uint(bits))
-	return exact.ColumnSums(ctx, m.Numerators).ScaleRows([]precision.Ball{scale}, linalg.Exact)
-}

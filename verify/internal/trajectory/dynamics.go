@@ -25,7 +25,7 @@ func (d Dynamics) ridge(prec uint) precision.Ball {
 }
 
 func (m *Modes) entries() precision.Ball {
-	return precision.FromInt64(int64(m.X.Rows) * int64(m.X.Cols))
+	return precision.FromInt64(int64(m.Rows) * int64(m.Cols))
 }
 
 // Rate encloses the time that one step stands for; it is 1 for the flow.

@@ -38,6 +38,6 @@ func (m *Modes) openShare(d Dynamics, t *big.Rat) (norm, trainError precision.Bo
 		g = g.Min(precision.FromRat(t, 64).Mul(m.Rate(d), 64).Div(m.entries(), 64).MaxAbs())
 	}
 	meanSquare, fitted := m.MeanSquare(64).MaxAbs(), m.openLimit.Mul(g)
-	norm = g.Mul(m.openLimit.Mul(meanSquare).Mul(precision.BoundOf(float64(m.X.Rows))).Sqrt())
+	norm = g.Mul(m.openLimit.Mul(meanSquare).Mul(precision.BoundOf(float64(m.Rows))).Sqrt())
 	return norm, fitted.Mul(fitted.Add(precision.BoundOf(2))).Mul(meanSquare)
 }

@@ -39,7 +39,11 @@ func (m *Modes) Path(ctx context.Context, d Dynamics, times []*big.Rat, keep int
 		w.inverses = append(w.inverses, one.Div(m.Lambdas[i].Add(w.ridge, m.prec), m.prec))
 	}
 	count := len(times)
-	p := &Path{Norms: make([]precision.Ball, count), TrainErrors: make([]precision.Ball, count), Dropped: make([]precision.Ball, count)}
+	p := &Path{
+		Norms:       make([]precision.Ball, count),
+		TrainErrors: make([]precision.Ball, count),
+		Dropped:     make([]precision.Ball, count),
+	}
 	expansions := make([]*linalg.Matrix, count)
 	var group parallel.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -59,7 +63,9 @@ func (m *Modes) Path(ctx context.Context, d Dynamics, times []*big.Rat, keep int
 		}
 		var trainError precision.Bound
 		slack[k], trainError = m.openShare(d, t)
-		p.Norms[k], p.Dropped[k], p.TrainErrors[k] = p.Norms[k].Widen(slack[k]), p.Dropped[k].Widen(slack[k]), p.TrainErrors[k].Widen(trainError)
+		p.Norms[k] = p.Norms[k].Widen(slack[k])
+		p.Dropped[k] = p.Dropped[k].Widen(slack[k])
+		p.TrainErrors[k] = p.TrainErrors[k].Widen(trainError)
 		if expansions[k].IsZero() { // so that it does not pass for a zero vector
 			expansions[k] = expansions[k].Widen(slack[k])
 		}
@@ -102,24 +108,28 @@ func (w walker) visit(ctx context.Context, t *big.Rat, p *Path, k int) *linalg.M
 		g := done.Mul(w.inverses[i], prec)
 		square := g.Square(prec).Mul(lambda, prec).Mul(w.weights[i], prec)
 		if i >= w.keep {
-			dropped, train = dropped.Add(square, prec), train.Add(w.weights[i], prec)
+			dropped = dropped.Add(square, prec)
+			train = train.Add(w.weights[i], prec)
 			continue
 		}
 		if !w.ridge.IsZero() { // 1 − λg, without cancellation
 			left = w.ridge.Add(lambda.Mul(left, prec), prec).Mul(w.inverses[i], prec)
 		}
-		kept, train = kept.Add(square, prec), train.Add(left.Square(prec).Mul(w.weights[i], prec), prec)
+		kept = kept.Add(square, prec)
+		train = train.Add(left.Square(prec).Mul(w.weights[i], prec), prec)
 		entries[i] = g.Mul(w.projections[i], prec)
 	}
-	n := precision.FromInt64(int64(w.X.Rows))
-	p.Norms[k], p.Dropped[k], p.TrainErrors[k] = kept.Mul(n, prec).Sqrt(prec), dropped.Mul(n, prec).Sqrt(prec), train
+	n := precision.FromInt64(int64(w.Rows))
+	p.Norms[k] = kept.Mul(n, prec).Sqrt(prec)
+	p.Dropped[k] = dropped.Mul(n, prec).Sqrt(prec)
+	p.TrainErrors[k] = train
 	return w.column(entries).T()
 }
 
 // synthesize turns rows in the basis of the modes into coefficients.
 func (m *Modes) synthesize(ctx context.Context, expansions []*linalg.Matrix) Coefficients {
 	bits := int(m.prec)
-	c, scaled := normalized(expansions, m.X.Cols, bits)
+	c, scaled := normalized(expansions, m.Cols, bits)
 	if scaled == nil {
 		return c
 	}
@@ -128,9 +138,9 @@ func (m *Modes) synthesize(ctx context.Context, expansions []*linalg.Matrix) Coe
 		c.block = func(_ context.Context, cols span) *linalg.Matrix { return cols.colsOf(short) }
 		return c
 	}
-	short = short.ScaleRows([]precision.Ball{reciprocal(m.X.denominator, m.prec)}, bits)
+	short = short.ScaleRows([]precision.Ball{reciprocal(m.rows.denominator, m.prec)}, bits)
 	c.block = func(ctx context.Context, cols span) *linalg.Matrix {
-		return linalg.Mul(ctx, short, m.X.block(m.X.allRows(), cols), bits)
+		return linalg.Mul(ctx, short, m.rows.block(m.rows.allRows(), cols), bits)
 	}
 	return c
 }
@@ -147,7 +157,59 @@ func (m *Modes) Directions(ctx context.Context, from, to int) (Coefficients, []p
 		if !m.Wide() {
 			entries[i], p = one, p.Mul(inverse, m.prec)
 		}
-		expansions, projections = append(expansions, m.column(entries).T()), append(projections, p)
+		expansions = append(expansions, m.column(entries).T())
+		projections = append(projections, p)
 	}
 	return m.synthesize(ctx, expansions), projections
+}
+
+// InverseRoot encloses a matrix B with a row for each coefficient, and BBᵀ = (ΦᵀΦ)⁺.
+// The rank must be known, and not 0.
+func (m *Modes) InverseRoot(ctx context.Context) *linalg.Matrix {
+	prec, bits := m.prec, int(m.prec)
+	factors := make([]precision.Ball, m.Rank())
+	for i, lambda := range m.Lambdas {
+		if m.Wide() { // B = ΦᵀQΛ⁻¹
+			factors[i] = precision.FromRat(m.units.x, prec).Div(lambda, prec)
+		} else { // B = QΛ^(−½)
+			factors[i] = one.Div(lambda.Sqrt(prec), prec)
+		}
+	}
+	root := m.vectors.ScaleRows(factors, bits)
+	if m.Wide() {
+		root = linalg.Mul(ctx, root, m.rows.whole(), bits)
+	}
+	return root.T()
+}
+
+// Coordinates estimates the component of each row of a along each right singular vector.
+func (m *Modes) Coordinates(ctx context.Context, a *linalg.Matrix) [][]precision.Ball {
+	prec, bits := m.prec, int(m.prec)
+	if m.Wide() {
+		a = linalg.Mul(ctx, a, m.rows.whole().T(), bits)
+	}
+	products := linalg.Mul(ctx, a, m.vectors.T(), bits).Mid()
+	count, _ := a.Dims()
+	coordinates := make([][]precision.Ball, count)
+	for i, lambda := range m.Lambdas {
+		scale := one
+		if m.Wide() {
+			scale = precision.FromRat(m.units.x, prec).Div(lambda.Sqrt(prec), prec)
+		}
+		for k := range coordinates {
+			coordinates[k] = append(coordinates[k], products.At(k, i).Mul(scale, roughBits))
+		}
+	}
+	return coordinates
+}
+
+// Projections estimates uᵢᵀy for each mode.
+func (m *Modes) Projections() []precision.Ball {
+	projections := slices.Clone(m.projections)
+	if !m.Wide() {
+		for i, lambda := range m.Lambdas {
+			projections[i] = projections[i].Div(lambda.Sqrt(roughBits), roughBits)
+		}
+	}
+	return projections
 }

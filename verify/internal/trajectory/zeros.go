@@ -46,46 +46,57 @@ func zeros(rows, cols int) *linalg.Matrix { return linalg.FromFloats(mat.NewDens
 
 // ZeroCoefficients tests whether all the listed coefficients of the path's end are zero.
 func (m *Modes) ZeroCoefficients(ctx context.Context, ridge *big.Rat, indices []int) Zeroness {
-	units := mat.NewDense(len(indices), m.X.Cols, nil)
+	units := mat.NewDense(len(indices), m.Cols, nil)
 	for i, j := range indices {
 		units.Set(i, j, 1)
 	}
 	return m.satisfies(ctx, ridge, linalg.FromFloats(units, linalg.Exact), zeros(len(indices), 1))
 }
 
-// ZeroIntercept tests whether ȳ = x̄·a at the path's end, for the modes of x.Centered and y.Centered.
-func (m *Modes) ZeroIntercept(ctx context.Context, ridge *big.Rat, x, y exact.Matrix) Zeroness {
-	return m.satisfies(ctx, ridge, exact.ColumnSums(ctx, x.Numerators), exact.ColumnSums(ctx, y.Numerators))
+// ZeroIntercept tests whether ȳ = x̄·a at the path's end, where the modes are those of a
+// centred table and its target k, and the totals those before centring.
+func (m *Modes) ZeroIntercept(ctx context.Context, ridge *big.Rat, totals Totals, k int) Zeroness {
+	return m.satisfies(ctx, ridge, totals.x, columnOf(totals.y, k))
 }
 
 // satisfies tests whether left·a = right, where a is the end in the units of the numerators.
 func (m *Modes) satisfies(ctx context.Context, ridge *big.Rat, left, right *linalg.Matrix) Zeroness {
 	side, _ := m.gram.Dims()
-	system, rhs, rank := m.gram, m.rhs, m.Rank()
+	system, rhs := m.gram, m.rhs
+	rank := m.Rank()
 	if m.Wide() {
-		left = linalg.Mul(ctx, left, m.X.whole().T(), linalg.Exact)
+		left = linalg.Mul(ctx, left, m.rows.whole().T(), linalg.Exact)
 	}
 	switch {
 	case ridge != nil && ridge.Sign() > 0:
-		shift := new(big.Int).Mul(m.X.denominator, m.X.denominator)
-		shift.Mul(shift, ridge.Num())
-		system = linalg.Add(exact.Times(m.gram, ridge.Denom()), exact.Times(linalg.Identity(side), shift))
-		rhs, rank = exact.Times(rhs, ridge.Denom()), side
+		shift := new(big.Rat).Quo(ridge, m.units.gram())
+		system = linalg.Add(exact.Times(m.gram, shift.Denom()), exact.Times(linalg.Identity(side), shift.Num()))
+		rhs = exact.Times(rhs, shift.Denom())
+		rank = side
 	case rank < side && m.Wide():
-		system, rhs = linalg.Gram(ctx, m.gram, linalg.Exact), linalg.Mul(ctx, m.gram, rhs, linalg.Exact)
+		system = linalg.Gram(ctx, m.gram, linalg.Exact)
+		rhs = linalg.Mul(ctx, m.gram, rhs, linalg.Exact)
 	case rank < side:
-		system, left = linalg.Gram(ctx, m.gram, linalg.Exact), linalg.Mul(ctx, left, m.gram, linalg.Exact)
+		system = linalg.Gram(ctx, m.gram, linalg.Exact)
+		left = linalg.Mul(ctx, left, m.gram, linalg.Exact)
 	}
 	return hasRank(ctx, linalg.Stack(beside(system, rhs), beside(left, right)), rank)
 }
 
-// ProveExactFit makes the least training error exactly zero if y is proved to
-// lie in the range of Φ. It reads all of Φ at once.
+// ProveExactFit makes the least training error exactly zero if y is proved to lie in
+// the range of Φ: if [Φ y], or its Gram matrix, has Φ's rank.
 func (m *Modes) ProveExactFit(ctx context.Context) {
 	if m.unreached.Sign() != 0 || m.unreached.IsZero() {
 		return
 	}
-	if hasRank(ctx, beside(m.X.whole(), m.Y.Numerators), m.Rank()) == ProvedZero {
+	augmented := beside(m.gram, m.rhs)
+	if !m.Wide() {
+		augmented = linalg.Stack(augmented, beside(m.rhs.T(), m.squares))
+	}
+	if hasRank(ctx, augmented, m.Rank()) == ProvedZero {
 		m.unreached = precision.Ball{}
 	}
 }
+
+// ExactRank returns Φ's rank, if that can be proved without a decomposition.
+func (s *System) ExactRank(ctx context.Context) (rank int, proved bool) { return linalg.Rank(ctx, s.gram) }
