@@ -113,7 +113,7 @@ func TestLeastSquaresRefusesBadInput(t *testing.T) {
 		"needs one predictor":  {Poly: 2},
 		"degree must be":       {Poly: 1000},
 		"rcond must be":        {RCond: new(math.NaN())},
-		"the intercept first":  {Intercept: true, Result: &verify.FitResult{Coef: []float64{1, 2}}},
+		"the intercept first":  {Intercept: true, Result: &verify.FitResult{Coef: []float64{1, 2, 3, 4}}},
 		"there is no route \"": {Options: verify.Options{Routes: []string{"lu"}}},
 	} {
 		if _, err := verify.LeastSquares(t.Context(), x, y, o); err == nil || !strings.Contains(err.Error(), want) {

@@ -43,9 +43,9 @@ func (d *design) store(f machine.Format) *stored {
 	s := &stored{format: f, ridge: f.Nearest(trajectory.Nearest(d.Ridge))}
 	x, y := f.Round(d.columns().Dense), f.Round(d.Y.Dense)
 	if d.Standardize {
-		x = f.Standardize(f.Center(x))
-		correction := math.Sqrt(float64(d.rows()-d.Ddof) / float64(d.rows()))
-		x = s.apply(x, func(_, _ int, v float64) float64 { return v * correction })
+		x = f.Center(x)
+		deviations := f.Deviations(x, machine.Scaling{Ddof: d.Ddof})
+		x = s.apply(x, func(_, j int, v float64) float64 { return v / deviations[j] })
 	}
 	weights := machine.Ones(d.rows())
 	if d.Weights.Dense != nil {
@@ -268,8 +268,8 @@ func (s *stored) filtered(rcond float64) (left mat.Matrix, right *mat.Dense, err
 	if rank == 0 {
 		return nil, nil, nil
 	}
-	d = d.Leading(rank)
-	return d.Left, s.apply(d.Right, func(_, i int, v float64) float64 {
+	rows, cols := s.X.Dims()
+	return d.Left.Slice(0, rows, 0, rank), s.apply(d.Right.Slice(0, cols, 0, rank), func(_, i int, v float64) float64 {
 		sigma := d.Values[i]
 		return v / s.format.Nearest(sigma+s.format.Nearest(s.ridge/sigma))
 	}), nil
