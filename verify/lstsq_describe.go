@@ -34,10 +34,11 @@ func describeFit(ctx context.Context, o *lstsq.Outcome, m lstsq.Model) *Fit {
 	if proved {
 		w.describeReference(ctx, r)
 	}
-	if proved && !o.Quick {
+	full := proved && r.Modes != nil
+	if full && !o.Quick {
 		w.describeCutoffs(ctx, r)
 	}
-	if proved && slices.ContainsFunc(o.Attempts, func(a *lstsq.Attempt) bool { return !a.IsResult() }) {
+	if full && slices.ContainsFunc(o.Attempts, func(a *lstsq.Attempt) bool { return !a.IsResult() }) {
 		errors := r.IfStored(ctx, o.Format)
 		w.inputLoses = countWithin(w.limit, errors) < len(errors)
 		for _, x := range errors {
@@ -55,8 +56,15 @@ func describeFit(ctx context.Context, o *lstsq.Outcome, m lstsq.Model) *Fit {
 
 func (w *fitWriter) describeReference(ctx context.Context, r *lstsq.Reference) {
 	reference := &w.Reference
+	if r.Modes == nil {
+		reference.Quick, reference.Digits = true, r.LeastDigits()
+	}
 	digits := reference.Digits
 	reference.Values = enclosuresOf(r.Values(), digits)
+	if r.Modes == nil {
+		reference.Rank = new(len(r.Names()) - len(r.Omit))
+		return
+	}
 	reference.Bits = r.Modes.Bits
 	reference.Unresolved = r.Unresolved(digits)
 	reference.TrainError = new(enclosureOf(r.TrainError(digits), digits))

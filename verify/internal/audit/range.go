@@ -121,3 +121,10 @@ func Relative(distance, truth, scale Range) Range {
 	}
 	return distance.Over(truth)
 }
+
+// IsSharp reports whether an error is known to 1%, as a quick audit promises, or to be
+// far below the rounding of any float64.
+func (r Range) IsSharp() bool {
+	const onePercent, negligible = 1.01, 1e-24
+	return !r.Low.Mul(precision.BoundOf(onePercent)).Add(precision.BoundOf(negligible)).Less(r.High)
+}

@@ -166,7 +166,10 @@ func (j judge[A, M]) check(ctx context.Context, a *Attempt[A, M], guess Guess[A,
 		return nil
 	}
 	// A result that is stable here needs no other explanation, unless that one is better.
-	holds := there.Kind == Right || there.Kind == Limited && !a.Stable()
+	// One that has lost digits there as well must be clearly nearer than it is here.
+	const clearly = 2
+	nearer := there.Cause == "" || there.Digits >= a.Digits(j.job.Working)+clearly
+	holds := there.Kind == Right && nearer || there.Kind == Limited && !a.Stable()
 	switch {
 	case guess.Cause != "" && holds:
 		return &Verdict{Kind: Avoidable, Loss: guess.Loss}

@@ -97,21 +97,19 @@ func (r *Reference) Measure(ctx context.Context, a Answer, f machine.Format) (*M
 		}
 		m.Points = append(m.Points, p)
 		e.Errors = append(e.Errors, audit.Error{Name: "the solution at " + r.moment(r.Times[k]), Size: p.Error})
-		e.Doubtful = e.Doubtful || r.settings.Quick && !isSharp(p.Error)
+		e.Doubtful = e.Doubtful || r.settings.Quick && !p.Error.IsSharp()
 	}
 	r.addScores(ctx, m, own, f)
 	r.judgeStability(ctx, a, f, own, m, &e)
 	return m, e
 }
 
-// isSharp reports whether an error is known to 1%.
-func isSharp(x audit.Range) bool { return !x.Low.Mul(precision.BoundOf(1.01)).Less(x.High) }
-
 func (r *Reference) moment(t float64) string {
+	const shownDigits = 10
 	if math.IsInf(t, 0) {
 		return "t = inf"
 	}
-	return "t = " + strconv.FormatFloat(t, 'g', -1, 64)
+	return "t = " + strconv.FormatFloat(t, 'g', shownDigits, 64)
 }
 
 // addScores evaluates the answer's own training and test errors, without rounding.

@@ -26,30 +26,24 @@ type formula struct {
 	// nonPositive gives the eigenvalue to use for a computed λ ≤ 0. If it is nil, the mode is dropped.
 	nonPositive func(lambda float64) float64
 	note        string
-	loss        audit.Loss
 }
 
 var (
-	throughGram = audit.Loss{Cause: audit.Gram,
-		Why: "it looks like it went through ΦᵀΦ or ΦΦᵀ, which squares the condition number"}
-	cancellation = audit.Loss{Cause: audit.Solver,
-		Why: "it looks like it took 1 − exp(−x), which cancels at short times"}
-
 	bySVD    = formula{name: "svd", note: "with expm1; it forms no Gram matrix, and drops σ = 0"}
 	formulas = []formula{
 		bySVD,
-		{name: "gram", gram: true, note: "with expm1; it drops λ ≤ 0", loss: throughGram},
+		{name: "gram", gram: true, note: "with expm1; it drops λ ≤ 0"},
 		{
-			name: "naive", naive: true, loss: cancellation,
+			name: "naive", naive: true,
 			note: "with 1 − exp in place of expm1; it forms no Gram matrix, and drops σ = 0",
 		},
 		{
 			name: "gram-clamp", onRequest: true, gram: true, nonPositive: func(float64) float64 { return 0 },
-			note: "with expm1; it takes λ ≤ 0 as 0, which grows like t", loss: throughGram,
+			note: "with expm1; it takes λ ≤ 0 as 0, which grows like t",
 		},
 		{
 			name: "gram-signed", onRequest: true, gram: true, nonPositive: func(lambda float64) float64 { return lambda },
-			note: "with expm1; it takes λ ≤ 0 as computed, which grows like eᵗ", loss: throughGram,
+			note: "with expm1; it takes λ ≤ 0 as computed, which grows like eᵗ",
 		},
 	}
 )
@@ -57,7 +51,7 @@ var (
 func (p *path) routes() (routes []audit.Route[Answer]) {
 	for _, f := range formulas {
 		routes = append(routes, audit.Route[Answer]{
-			Name: f.name, Algorithm: audit.Described(p.algorithm(f)), OnRequest: f.onRequest, Loss: f.loss,
+			Name: f.name, Algorithm: audit.Described(p.algorithm(f)), OnRequest: f.onRequest,
 			AfterProof: p.Times == nil, Run: p.run(f, func(machine.Format) float64 { return p.RCond }),
 		})
 	}

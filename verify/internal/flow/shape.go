@@ -198,4 +198,6 @@ func (s *shape) component(m motion, i int, t float64) float64 {
 }
 
 // asMatrix views a row of an answer as a matrix with a column for each target.
-func asMatrix(row []float64, targets int) *mat.Dense { return mat.NewDense(len(row)/targets, targets, row) }
+func asMatrix(row []float64, targets int) *mat.Dense {
+	return mat.NewDense(len(row)/targets, targets, row)
+}

@@ -106,17 +106,15 @@ func (r *Reference) describeCutoff(ctx context.Context, name string, rcond float
 	m := on.Modes
 	keep, _ := m.Above(rcond)
 	c := Cutoff{Name: name, RCond: rcond, Centered: on.IsCentered(), Dropped: m.Rank() - keep, Solution: cut}
-	var values []Value
 	var moves []precision.Ball
 	truths := r.Values()
 	for k, v := range cut.Values() {
-		values = append(values, Value{Given: true, Value: v})
 		moves = append(moves, v.Sub(truths[k], bits))
 		if bySize(moves[k], moves[c.Worst]) > 0 {
 			c.Worst = k
 		}
 	}
-	c.RelError = r.distance(values, truths)
+	c.RelError = r.distance(asValues(cut.Values()), truths)
 
 	var names []string
 	for _, j := range on.solved() {

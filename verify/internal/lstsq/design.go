@@ -29,6 +29,10 @@ type design struct {
 	*source
 	// stored has the problem as the routes take it, in each format.
 	stored map[machine.Format]func() *stored
+	// known, if not nil, is its reference, which a neighbour has proved already.
+	known *Reference
+	// guessed has the kinds of guess that led to it.
+	guessed []string
 }
 
 // source is the exact table of a design, without the intercept's column. Designs that

@@ -30,6 +30,8 @@ type Measurement struct {
 	coef arranged
 	// fits has what explains each target's errors. It is nil unless all coefficients are finite.
 	fits []*fit
+	// coefStable says that the coefficients are stable, whatever the statistics are.
+	coefStable bool
 	// statistics are the errors of the statistics, with what rounding allows them.
 	statistics []statisticError
 }
@@ -74,14 +76,8 @@ func (r *Reference) compare(array arranged, t int, truths []precision.Ball, scal
 
 // Measure compares an answer with the truth.
 func (r *Reference) Measure(ctx context.Context, a Answer, f machine.Format) (*Measurement, audit.Evidence) {
-	m := &Measurement{
-		coef: r.arrange(a, ArrayCoef), Others: map[string]audit.Range{},
-		RelError: trajectory.Undefined, RoundingError: trajectory.Undefined, Backward: trajectory.Undefined,
-	}
+	m := r.measureCoef(a)
 	e := audit.Evidence{Part: "coefficient", Notes: slices.Clone(a.notes), Backward: math.NaN()}
-	for t, truths := range r.Coef {
-		m.Coef = append(m.Coef, r.compare(m.coef, t, truths, largest(truths))...)
-	}
 	names := r.AllNames()
 	for k, v := range m.Coef {
 		if v.Given {
@@ -95,7 +91,7 @@ func (r *Reference) Measure(ctx context.Context, a Answer, f machine.Format) (*M
 	if a.isResult && len(r.Omit) > 0 {
 		e.Notes = append(e.Notes, "Left out of the model, and held at 0: "+strings.Join(r.Omit, ", ")+".")
 	}
-	if k := slices.IndexFunc(m.Coef, func(v Value) bool { return v.Given && !v.Value.IsFinite() }); k >= 0 {
+	if slices.ContainsFunc(m.Coef, func(v Value) bool { return v.Given && !v.Value.IsFinite() }) {
 		e.Flaw = "it is not finite"
 	} else {
 		m.RelError = r.distance(m.Coef, r.Values())
@@ -105,6 +101,18 @@ func (r *Reference) Measure(ctx context.Context, a Answer, f machine.Format) (*M
 	r.measureStatistics(ctx, a, m, &e)
 	r.judgeStability(ctx, a, f, m, &e)
 	return m, e
+}
+
+// measureCoef compares only the coefficients, one by one.
+func (r *Reference) measureCoef(a Answer) *Measurement {
+	m := &Measurement{
+		coef: r.arrange(a, ArrayCoef), Others: map[string]audit.Range{},
+		RelError: trajectory.Undefined, RoundingError: trajectory.Undefined, Backward: trajectory.Undefined,
+	}
+	for t, truths := range r.Coef {
+		m.Coef = append(m.Coef, r.compare(m.coef, t, truths, largest(truths))...)
+	}
+	return m
 }
 
 func coefficientName(name string) string {
@@ -118,7 +126,7 @@ func coefficientName(name string) string {
 func (r *Reference) measureExtraIntercept(m *Measurement, e *audit.Evidence) {
 	if r.hasExtraIntercept(m) {
 		e.Errors = append(e.Errors, audit.Error{Name: coefficientName(interceptName), Size: audit.Unbounded()})
-		e.Flaw = "the problem has no intercept, and only " + fmt.Sprint(r.predictors()) + " coefficients"
+		e.Flaw = "the problem has none"
 	}
 }
 
@@ -142,7 +150,7 @@ func (r *Reference) distance(values []Value, truths []precision.Ball) precision.
 }
 
 func (r *Reference) roundingError(ctx context.Context, a Answer, m *Measurement, f machine.Format) precision.Ball {
-	if !a.cut {
+	if !a.cut || r.Modes == nil {
 		return trajectory.Undefined
 	}
 	cut, err := r.cutAt(ctx, r.Cutoff(f))
@@ -169,7 +177,7 @@ var statisticNames = map[string]string{
 // measureStatistics measures those that the answer has. A route's do not count for a gate.
 func (r *Reference) measureStatistics(ctx context.Context, a Answer, m *Measurement, e *audit.Evidence) {
 	for _, name := range []string{ArrayStdErr, ArrayTValues, ArrayCov, ArrayRSquared, ArraySigma, ArrayFitted} {
-		if _, given := a.Arrays[name]; !given {
+		if _, given := a.Arrays[name]; !given || r.Statistics == nil {
 			continue
 		}
 		for t, target := range r.TargetNames() {

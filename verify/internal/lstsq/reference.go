@@ -7,6 +7,8 @@ import (
 	"math/big"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/audit"
@@ -19,6 +21,7 @@ type Reference struct {
 	*design
 	Solution
 	// Modes are those of the system: of the centred columns, if the model is centred.
+	// After a quick proof they are nil, and so are MeanSquares and Statistics.
 	Modes *trajectory.Modes
 	// Statistics has those of each target.
 	Statistics []Statistics
@@ -26,6 +29,8 @@ type Reference struct {
 	settings audit.Settings
 	totals   trajectory.Totals
 	spread   spread
+	// floats is A in float64, which only a quick proof keeps.
+	floats *mat.Dense
 	// asides are further proofs, which serve to measure and to explain an answer.
 	*asides
 }
@@ -60,6 +65,12 @@ func largest(values []precision.Ball) (size audit.Range) {
 const sumsDone = 0.3
 
 func (d *design) prove(ctx context.Context, j *job) (audit.Reference[Answer, *Measurement], error) {
+	if d.known != nil {
+		return d.known, nil
+	}
+	if r := d.proveQuickly(ctx, j); r != nil {
+		return r, nil
+	}
 	var svd func() (*machine.Decomposition, error)
 	if j.Runs(routeSVD) && j.Format == machine.Float64 {
 		svd = func() (*machine.Decomposition, error) { return d.stored[machine.Float64]().SVD() }
@@ -122,7 +133,12 @@ func (r *Reference) evaluate(ctx context.Context) (short trajectory.Shortfall, e
 // bySize orders balls by the size of their midpoints.
 func bySize(x, y precision.Ball) int { return x.Abs().Mid().Cmp(y.Abs().Mid()) }
 
-func (r *Reference) prec() uint { return uint(r.Modes.Precision()) }
+func (r *Reference) prec() uint {
+	if r.Modes == nil {
+		return quickBits
+	}
+	return uint(r.Modes.Precision())
+}
 
 // end returns the solution of the first keep modes.
 func (r *Reference) end(ctx context.Context, keep int) (s Solution, err error) {

@@ -119,7 +119,7 @@ func (d *design) routes() []audit.Route[Answer] {
 		},
 		{
 			Name: routeInverse, Algorithm: audit.Described("the inverse of " + gram + " by LU, and then a product"),
-			Run: d.run(solveByInverse, d.Cutoff), OnRequest: true, Loss: invertedGram,
+			Run: d.run(solveByInverse, d.Cutoff), OnRequest: true,
 		},
 		{
 			Name: routePinv, Algorithm: cutting("the pseudo-inverse by the SVD, and then a product"),
@@ -275,7 +275,9 @@ func (s *stored) filtered(rcond float64) (left mat.Matrix, right *mat.Dense, err
 	}), nil
 }
 
-func (s *stored) zeros() *mat.Dense { return mat.NewDense(s.X.RawMatrix().Cols, s.y.RawMatrix().Cols, nil) }
+func (s *stored) zeros() *mat.Dense {
+	return mat.NewDense(s.X.RawMatrix().Cols, s.y.RawMatrix().Cols, nil)
+}
 
 func solveBySVD(s *stored, rcond float64) (coef, root *mat.Dense, err error) {
 	left, right, err := s.filtered(rcond)

@@ -99,4 +99,6 @@ func (m *Modes) ProveExactFit(ctx context.Context) {
 }
 
 // ExactRank returns Φ's rank, if that can be proved without a decomposition.
-func (s *System) ExactRank(ctx context.Context) (rank int, proved bool) { return linalg.Rank(ctx, s.gram) }
+func (s *System) ExactRank(ctx context.Context) (rank int, proved bool) {
+	return linalg.Rank(ctx, s.gram)
+}
