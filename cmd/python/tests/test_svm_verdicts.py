@@ -342,7 +342,7 @@ def test_all_the_attributes_with_a_precomputed_kernel():
 
 
 def survey():
-    """Writes a table with a factor, weights of which some are 0, and missing values."""
+    """Writes a table with a factor, weights of which some are 0, and missing values, and reads it back."""
     rng, X, y = clouds(801, 3)
     table = pd.DataFrame(
         {
@@ -354,16 +354,16 @@ def survey():
     table = table.assign(w=rng.choice([0, 0.5, 1, 2.3], len(y)), y=y + 1)
     table.loc[[12, 17], "dose"] = np.nan
     table.to_csv("survey.csv", index=False)
-
-
-def test_svc_on_a_table_as_the_docs_show():
-    survey()
-    t = pd.get_dummies(
+    return pd.get_dummies(
         pd.read_csv("survey.csv").dropna(),
         columns=["site"],
         drop_first=True,
         dtype=float,
     )
+
+
+def test_svc_on_a_table_as_the_docs_show():
+    t = survey()
     m = SVC().fit(t.drop(columns=["w", "y"]), t.y, sample_weight=t.w)
     np.savez("m", dual_coef_=m.dual_coef_, support_=m.support_, intercept_=m.intercept_)
     v = verdict(
@@ -385,13 +385,7 @@ def test_svc_on_a_table_as_the_docs_show():
 
 @needs_libsvm
 def test_svm_train_on_a_table_as_the_docs_show():
-    survey()
-    t = pd.get_dummies(
-        pd.read_csv("survey.csv").dropna(),
-        columns=["site"],
-        drop_first=True,
-        dtype=float,
-    )
+    t = survey()
     dump_svmlight_file(t.drop(columns=["w", "y"]), t.y, "train.txt", zero_based=False)
     subprocess.run(
         ["svm-train", "-q", "-c", "2", "-w1", "3", "train.txt", "m.model"], check=True

@@ -105,7 +105,7 @@ func (t *Training) bounds(c Costs, pair int, points []int) ([]*big.Rat, error) {
 			bounds[k] = t.rounded(new(big.Rat).Mul(bounds[k], t.Weights[i]))
 		}
 		if !isUsable(bounds[k]) {
-			return nil, fmt.Errorf("C times the weights of row %d is beyond float64's range; scale them", t.Rows[i]+1)
+			return nil, fmt.Errorf("the weights of row %d take its C beyond float64's range; scale them", t.Rows[i]+1)
 		}
 	}
 	return bounds, nil

@@ -132,22 +132,12 @@ func (s svm) warnings() []string {
 	ref := s.Reference
 	var warnings []string
 	switch {
-	case ref.SumsUnique == verify.NotUnique:
-		warnings = append(warnings,
-			"α is not unique: the reference is one optimum, and models are judged by w, "+
-				"the bias and the objective, not by α.")
 	case ref.SumsUnique != verify.Unique:
-		warnings = append(warnings,
-			"α may not be unique: the reference is one optimum, and models are judged by w, "+
-				"the bias and the objective, not by α.")
-	case ref.AlphaUnique == verify.NotUnique:
-		warnings = append(warnings,
-			"α is not unique, because equal points can share it in any way: "+
-				"the reference shares it as their bounds do, and their sum is compared.")
+		warnings = append(warnings, notUnique(ref.SumsUnique)+": the reference is one optimum, "+
+			"and models are compared by w, the bias and the objective, not by α.")
 	case ref.AlphaUnique != verify.Unique:
-		warnings = append(warnings,
-			"α may not be unique among equal points: "+
-				"the reference shares it as their bounds do, and their sum is compared.")
+		warnings = append(warnings, notUnique(ref.AlphaUnique)+", because equal points can share it: "+
+			"the reference shares it as their bounds do, and their sum is compared.")
 	}
 	if len(ref.BiasRange) == 2 {
 		warnings = append(warnings, fmt.Sprintf(
@@ -310,4 +300,11 @@ func uniqueness(u verify.Uniqueness) string {
 		return string(u)
 	}
 	return "not proved unique"
+}
+
+func notUnique(alpha verify.Uniqueness) string {
+	if alpha == verify.NotUnique {
+		return "α is not unique"
+	}
+	return "α may not be unique"
 }
