@@ -129,7 +129,7 @@ func TestALargeSparseMatrixHasOnlyTheQuickProof(t *testing.T) {
 			t.Errorf("the sine %v was measured as %v", c.sine, got)
 		}
 		if (r.Verdict.Kind == KindRight) != c.right || found.Reference.Unresolved < 190 {
-			t.Errorf("with the sine %v it is %s, and %d values are left", c.sine, r.Verdict.Kind, found.Reference.Unresolved)
+			t.Errorf("sine %v: it is %s, with %d values left", c.sine, r.Verdict.Kind, found.Reference.Unresolved)
 		}
 	}
 }
@@ -138,7 +138,7 @@ func TestValuesThatAreNotPlacedSaySo(t *testing.T) {
 	a, result := spikes(17_000, 17_000, 0)
 	found := mustAudit(t, Eig, a, SpectrumOptions{Options: Options{Quick: true}, Result: result})
 	v := found.Routes[0].Verdict
-	if v.Kind != KindUndecided || !strings.Contains(strings.Join(v.Notes, " "), "position in the spectrum is not proved") {
+	if v.Kind != KindUndecided || !strings.Contains(strings.Join(v.Notes, " "), "spectrum is not proved") {
 		t.Errorf("the verdict is %+v", v)
 	}
 }

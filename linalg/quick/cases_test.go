@@ -69,7 +69,9 @@ func withValues(value func(rng *rand.Rand, j, n int) float64) func(*rand.Rand, i
 
 var families = []family{
 	{"gaussian", true, func(rng *rand.Rand, rows, cols int, _ bool) *mat.Dense { return gaussian(rng, rows, cols) }},
-	{"graded", true, withValues(func(_ *rand.Rand, j, n int) float64 { return math.Pow(1e-12, float64(j)/float64(n)) })},
+	{"graded", true, withValues(func(_ *rand.Rand, j, n int) float64 {
+		return math.Pow(1e-12, float64(j)/float64(n))
+	})},
 	{"noise tail", false, withValues(func(_ *rand.Rand, j, _ int) float64 { return math.Pow(0.03, float64(j)) })},
 	{"clusters", true, withValues(func(rng *rand.Rand, _, _ int) float64 {
 		return float64(1+rng.IntN(3)) + math.Pow(10, -16*rng.Float64())

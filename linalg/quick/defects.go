@@ -39,7 +39,9 @@ func (m Matrix) GramResidual(ctx context.Context, x mat.Matrix, values []precisi
 }
 
 // residual returns, as rows, xᵀ times the factors less yᵀ times that power of the values.
-func (m Matrix) residual(ctx context.Context, x, y mat.Matrix, values []precision.Ball, factors ...twofold.Operator) Defect {
+func (m Matrix) residual(ctx context.Context, x, y mat.Matrix, values []precision.Ball,
+	factors ...twofold.Operator,
+) Defect {
 	columns := func(x mat.Matrix) dense.Matrix { return dense.Of(x).ColRange(0, len(values)).T().ByRows() }
 	images, partners := twofold.Matrix{High: columns(x)}, columns(y)
 	d := Defect{rows: dense.New(partners.Rows, partners.Cols), exp: len(factors) * m.exp}
@@ -54,7 +56,8 @@ func (m Matrix) residual(ctx context.Context, x, y mat.Matrix, values []precisio
 		exact := values[j].Scale(-m.exp).PowInt(int64(len(factors)), 2*wordBits)
 		value, apart := twofold.Nearest(exact)
 		partner := partners.Row(j)
-		errs[j] = images.Row(j).LessMultiple(d.rows.Row(j), value, twofold.Vector{High: partner}) + apart*dense.Norm(partner)
+		errs[j] = images.Row(j).LessMultiple(d.rows.Row(j), value, twofold.Vector{High: partner})
+		errs[j] += apart * dense.Norm(partner)
 	})
 	d.err = dense.Up(d.err + dense.Norm(errs))
 	return d

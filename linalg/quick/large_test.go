@@ -89,8 +89,31 @@ func TestAMatrixTooLargeToFactorIsNotPlaced(t *testing.T) {
 		t.Errorf("the values are not near %v", r.Near)
 	}
 	lone := []linalg.Group{{From: 0, To: 1}, {From: 1, To: 2}}
-	if sine := r.Angles(t.Context(), Right, result.Right, lone).Sines[0][0]; !sine.Low.IsZero() || sine.High.Float64() < 1 {
+	sine := r.Angles(t.Context(), Right, result.Right, lone).Sines[0][0]
+	if !sine.Low.IsZero() || sine.High.Float64() < 1 {
 		t.Errorf("it claims the sine %v", sine)
+	}
+}
+
+func TestTheZerosOfALaplacianAreProved(t *testing.T) {
+	// Two triangles and a definite block. The nudge ties the second triangle to that.
+	for nudge, zeros := range map[float64]int{0: 2, 0x1p-130: 1} {
+		a := filled(8, 8, func(i, j int) float64 {
+			switch {
+			case i == j:
+				return 2
+			case i/3 == j/3:
+				return -1
+			}
+			return 0
+		})
+		a.Set(5, 6, nudge)
+		a.Set(6, 5, nudge)
+		m := sparseOf(a)
+		r, err := Eigen(t.Context(), m, decompose(a, true).leading(2, Smallest))
+		if got := m.patternZeros(); err != nil || got != zeros || r.Values[7].IsZero() != (zeros == 2) {
+			t.Errorf("nudged by %v, it has %d zeros and the last value %v: %v", nudge, got, r.Values[7], err)
+		}
 	}
 }
 
@@ -130,16 +153,19 @@ func TestDefectsAreEnclosedToOnePercent(t *testing.T) {
 	exact := func(x mat.Matrix) *linalg.Matrix { return linalg.FromFloats(x, linalg.Exact) }
 	times := func(x, y *linalg.Matrix) *linalg.Matrix { return linalg.Mul(ctx, x, y, linalg.Exact) }
 	u, v, s := exact(result.Left), exact(result.Right), exact(mat.NewDiagDense(20, result.Values))
+	leftResidual := linalg.Sub(times(exact(a).T(), u), times(v, s))
+	gramResidual := linalg.Sub(times(exact(a).T(), times(exact(a), v)), times(v, times(s, s)))
 	for name, c := range map[string]struct {
 		defect Defect
 		truth  *linalg.Matrix
 	}{
-		"residual":      {m.T().Residual(ctx, result.Left, result.Right, values), linalg.Sub(times(exact(a).T(), u), times(v, s))},
-		"Gram":          {m.GramResidual(ctx, result.Right, values), linalg.Sub(times(exact(a).T(), times(exact(a), v)), times(v, times(s, s)))},
+		"residual":      {m.T().Residual(ctx, result.Left, result.Right, values), leftResidual},
+		"Gram":          {m.GramResidual(ctx, result.Right, values), gramResidual},
 		"orthogonality": {Orthogonality(ctx, result.Left), linalg.Sub(times(u.T(), u), linalg.Identity(20))},
 	} {
 		rows, cols := c.truth.Dims()
-		source := linalg.Source{Rows: rows, Cols: cols, Enclose: func(context.Context, int) *linalg.Matrix { return c.truth }}
+		source := linalg.Source{Rows: rows, Cols: cols}
+		source.Enclose = func(context.Context, int) *linalg.Matrix { return c.truth }
 		truth := newOracle(t, source, false).Values[0]
 		rough, _ := c.defect.Bounds()
 		norm := c.defect.Norm(ctx)
@@ -156,7 +182,8 @@ func TestDefectsAreEnclosedToOnePercent(t *testing.T) {
 
 func TestNothingIsProvedOfNaNOrAfterCancelling(t *testing.T) {
 	result := Result{Values: []float64{1}}
-	if _, err := SVD(t.Context(), FromFloats(mat.NewDense(1, 1, []float64{math.NaN()})), result); !errors.Is(err, linalg.ErrNotProved) {
+	nan := FromFloats(mat.NewDense(1, 1, []float64{math.NaN()}))
+	if _, err := SVD(t.Context(), nan, result); !errors.Is(err, linalg.ErrNotProved) {
 		t.Errorf("NaN gives %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -20,8 +20,9 @@ type Matrix struct {
 	// a is the matrix over 2^exp.
 	a   twofold.Operator
 	exp int
-	// source has what is known of its zeros.
-	source linalg.Source
+	// source has what is known of its zeros. patternZeros, if not nil, may find more.
+	source       linalg.Source
+	patternZeros func() int
 }
 
 // FromFloats is the matrix whose entries are exactly those of a.
@@ -34,8 +35,9 @@ func FromFloats(a mat.Matrix) Matrix {
 // FromSparse is the matrix whose row i has values[k] in columns[k], for
 // starts[i] ≤ k < starts[i+1]. No place may occur twice.
 func FromSparse(cols int, starts, columns []int, values []float64) Matrix {
-	var m Matrix
-	m.a, m.exp = twofold.Sparse(twofold.Compressed{Starts: starts, Indices: columns, Values: values}, cols)
+	c := twofold.Compressed{Starts: starts, Indices: columns, Values: values}
+	m := Matrix{patternZeros: func() int { return patternZeros(c, cols) }}
+	m.a, m.exp = twofold.Sparse(c, cols)
 	return m
 }
 

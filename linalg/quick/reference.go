@@ -72,6 +72,9 @@ func (r *Reference) countZeros(ctx context.Context) int {
 		if !b.HoldsZero() {
 			continue
 		}
+		if b.Size() > r.zeros && r.p.matrix.patternZeros != nil {
+			r.zeros = max(r.zeros, r.p.matrix.patternZeros())
+		}
 		if sameRank := r.p.matrix.source.SameRank; b.Size() > r.zeros && sameRank != nil {
 			if m := sameRank(ctx); m != nil && m.Radius().IsZero() {
 				if rank, proved := linalg.Rank(ctx, m); proved {
@@ -180,7 +183,8 @@ func (r *Reference) findNorm(ctx context.Context) precision.Ball {
 	case !r.Placed:
 	case len(r.blockOf) == r.p.Order() || len(r.p.end) == 2 || top && (r.p.Singular || r.p.matrix.source.Semidefinite):
 		return largest
-	case !r.p.Singular && r.p.end[0]*r.outermost() > 0 && residual.Unlimited().Limit(ctx, form(), -r.p.end[0], norm.Low, none):
+	case !r.p.Singular && r.p.end[0]*r.outermost() > 0 &&
+		residual.Unlimited().Limit(ctx, form(), -r.p.end[0], norm.Low, none):
 		return largest // the other end of the spectrum is nearer to zero
 	default:
 		m := form()

@@ -112,7 +112,8 @@ func (r *Reference) improvable(lacking []bool) (rows []int) {
 	floor := 4 * r.candidates.Floor()
 	for k, b := range blocks {
 		crowds := func(neighbour int, gap float64) bool {
-			return 0 <= neighbour && neighbour < len(blocks) && lacking[neighbour] && b.Residual > newton.MostCoupling*gap
+			exists := 0 <= neighbour && neighbour < len(blocks)
+			return exists && lacking[neighbour] && b.Residual > newton.MostCoupling*gap
 		}
 		members := residual.Indices(b.From, b.To)
 		if (lacking[k] || crowds(k-1, b.GapAbove) || crowds(k+1, b.GapBelow)) &&

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/internal/newton"
 	"github.com/truedigits/truedigits/linalg/internal/residual"
 )
@@ -102,7 +103,7 @@ func prove(ctx context.Context, a Matrix, result Result, singular bool) (*Refere
 
 func newProof(a Matrix, result Result, singular bool) *proof {
 	p := &proof{matrix: a}
-	p.A, p.Singular, p.Epsilon = a.a, singular, cmp.Or(result.Epsilon, 0x1p-52)
+	p.Problem = newton.Problem{A: a.a, Singular: singular, Epsilon: cmp.Or(result.Epsilon, 2*dense.Roundoff)}
 	switch {
 	case result.End == Smallest:
 		p.end = newton.End{-1}
@@ -119,8 +120,10 @@ func newProof(a Matrix, result Result, singular bool) *proof {
 	p.Vectors[residual.Short], p.Vectors[residual.Long] = right, left
 	// The short vectors make the better start, and a square matrix has the choice.
 	rows, cols := a.a.Dims()
-	if p.transposed = singular && (rows < cols || rows == cols && right.Rows == 0); p.transposed {
-		p.A, p.Vectors[residual.Short], p.Vectors[residual.Long] = p.A.T(), left, right
+	p.transposed = singular && (rows < cols || rows == cols && right.Rows == 0)
+	if p.transposed {
+		p.A = p.A.T()
+		p.Vectors[residual.Short], p.Vectors[residual.Long] = left, right
 	}
 	return p
 }
@@ -145,10 +148,12 @@ func (p *proof) refine(ctx context.Context, c *newton.Candidates) *Reference {
 		for j := range c.Values {
 			bits += math.Log2(c.Norm(j))
 		}
-		if idle++; bits < best-1 {
+		idle++
+		if bits < best-1 {
 			best, idle = bits, 0
 		}
 	}
+	c.Finish()
 	if r == nil || !r.Placed || !r.conclude(ctx) {
 		return nil
 	}

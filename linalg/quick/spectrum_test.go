@@ -89,7 +89,8 @@ func (o oracle) check(t *testing.T, r *Reference, result Result) {
 	spans, _ := r.clusters(r.p.clusterGap())
 	for _, s := range spans {
 		blocks := r.certificate.Blocks[s.first:s.end]
-		clusters = append(clusters, linalg.Group{From: r.places[blocks[0].From], To: r.places[blocks[len(blocks)-1].To-1] + 1})
+		first, last := r.places[blocks[0].From], r.places[blocks[len(blocks)-1].To-1]
+		clusters = append(clusters, linalg.Group{From: first, To: last + 1})
 	}
 	for side, x := range map[Side]mat.Matrix{Left: result.Left, Right: result.Right} {
 		if x != nil {

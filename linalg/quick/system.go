@@ -69,7 +69,8 @@ func Factor(ctx context.Context, a Matrix) (*System, error) {
 			step = dense.MulLower(ctx, step, s.inverse)
 		}
 		s.inverse = step
-		if gram = s.measure(ctx); s.defect <= mostDefect && ctx.Err() == nil {
+		gram = s.measure(ctx)
+		if s.defect <= mostDefect && ctx.Err() == nil {
 			s.t = twofold.Unscaled(twofold.Matrix{High: s.inverse.T()}, 0)
 			return s, nil
 		}
@@ -155,7 +156,8 @@ func (s *System) Solve(ctx context.Context, b Matrix, candidate mat.Matrix) (*So
 	for c := range radii {
 		column := make([]precision.Ball, n)
 		for j := range column {
-			column[j] = x.At(c, j).Ball().Widen(precision.BoundOf(dense.Up(s.reach[j] * radius[c]))).Scale(scaleOf(c, j))
+			err := precision.BoundOf(dense.Up(s.reach[j] * radius[c]))
+			column[j] = x.At(c, j).Ball().Widen(err).Scale(scaleOf(c, j))
 		}
 		solution.Columns = append(solution.Columns, column)
 	}

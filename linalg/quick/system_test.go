@@ -107,7 +107,8 @@ func TestSolutionsHoldForEveryMatrixOfABall(t *testing.T) {
 		if err != nil || !solution.Columns[0][0].Contains(precision.FromFloat64(c.x)) {
 			t.Errorf("%s: %v is not in %v: %v", name, c.x, solution.Columns, err)
 		}
-		if logDet := system.LogDet(t.Context()); name != "b is larger" && !logDet.Contains(precision.FromFloat64(-radius)) {
+		logDet := system.LogDet(t.Context())
+		if name != "b is larger" && !logDet.Contains(precision.FromFloat64(-radius)) {
 			t.Errorf("%s: the log-determinant is not only %v", name, logDet)
 		}
 	}

@@ -100,7 +100,8 @@ func MulLower(ctx context.Context, a, b Matrix) Matrix {
 	c := New(a.Rows, a.Rows)
 	for from := 0; from < a.Rows; from += triangleBand {
 		to := min(from+triangleBand, a.Rows)
-		AddMul(ctx, c.RowRange(from, to).ColRange(0, to), a.RowRange(from, to).ColRange(0, to), b.RowRange(0, to).ColRange(0, to))
+		band := func(m Matrix) Matrix { return m.RowRange(from, to).ColRange(0, to) }
+		AddMul(ctx, band(c), band(a), b.RowRange(0, to).ColRange(0, to))
 	}
 	return c
 }

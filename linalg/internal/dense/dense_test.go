@@ -40,7 +40,10 @@ func TestProductOfIntegersIsExactInEveryShape(t *testing.T) {
 	onEveryKernel(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		entry := func() float64 { return float64(rng.IntN(2001) - 1000) }
-		shapes := [][3]int{{0, 3, 2}, {2, 0, 3}, {1, 1, 1}, {2, 300, 70}, {12, 7, 16}, {13, 258, 17}, {50, 515, 201}, {1100, 3, 5}, {3, 6, 1100}}
+		shapes := [][3]int{
+			{0, 3, 2}, {2, 0, 3}, {1, 1, 1}, {2, 300, 70}, {12, 7, 16},
+			{13, 258, 17}, {50, 515, 201}, {1100, 3, 5}, {3, 6, 1100},
+		}
 		for _, shape := range shapes {
 			for layout := range 4 {
 				a := padded(shape[0], shape[1], layout&1 != 0, entry)

@@ -105,9 +105,10 @@ func (o *others) findGap(ctx context.Context, search *krylov.Search, end End, cl
 			if len(search.Values) == mostWidth {
 				return 0
 			}
-			if alive = search.Widen(ctx, min(len(search.Values)+spare, mostWidth)); !alive {
+			if !search.Widen(ctx, min(len(search.Values)+spare, mostWidth)) {
 				return 0
 			}
+			alive = true
 			continue
 		}
 		tolerance := max(converged*gap, float64(n)*epsilon64*search.Spread/4)
@@ -138,7 +139,7 @@ func (o *others) firstGap(search *krylov.Search, end End, clusterGap float64) (c
 		} else {
 			trace += 2 * math.Sqrt(n) * size
 		}
-		resolution := (n + 1/dense.Roundoff*o.A.Error(1)/o.A.Size()) * dense.Roundoff * trace
+		resolution := (n*dense.Roundoff + o.A.Error(1)/o.A.Size()) * trace
 		gap = last - end.Key(search.Values[count])
 		if gap > 4*max(clusterGap*math.Abs(last), resolution) {
 			return count, gap

@@ -40,6 +40,9 @@ type Candidates struct {
 	others *others
 }
 
+// Finish lets go of the large matrices that further steps would need.
+func (c *Candidates) Finish() { c.others = nil }
+
 // measureAll computes the first residuals, of candidates that are good to about epsilon.
 func (c *Candidates) measureAll(ctx context.Context, epsilon float64) {
 	// The residuals of a stable method are about this share of ε·‖A‖_F, or more.

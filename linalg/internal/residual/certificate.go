@@ -100,7 +100,8 @@ func Certify(ctx context.Context, p *Pairs, rest *Rest) *Certificate {
 	}
 	c.Found = c.Found && ctx.Err() == nil
 	counted := len(p.Values) == length || rest != nil && rest.place(c.Blocks, p.Singular())
-	if c.Placed = c.Found && counted; c.Placed {
+	c.Placed = c.Found && counted
+	if c.Placed {
 		parallel.Each(len(c.Blocks), 4*length, func(k int) { c.sharpen(k) })
 	}
 	return c

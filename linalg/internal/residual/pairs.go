@@ -99,7 +99,7 @@ func (p *Pairs) Replace(j int, value twofold.Number, vectors ...twofold.Vector) 
 func (p *Pairs) Measure(ctx context.Context, rows []int, wanted []float64) {
 	for side, s := range p.Sides {
 		x := p.Sides[p.opposite(side)].Vectors
-		s.images(ctx, x, rows, func(j int) float64 { return wanted[j] }, func(j int, image twofold.Vector, err float64) {
+		s.images(ctx, x, rows, wanted, func(j int, image twofold.Vector, err float64) {
 			s.Slack[j] = dense.Up(err + image.LessMultiple(s.Residuals.Row(j), p.Values[j], s.Vectors.Row(j)))
 			s.Norms[j] = dense.Up(dense.Norm(s.Residuals.Row(j)) + s.Slack[j])
 		})
@@ -111,6 +111,10 @@ func (p *Pairs) Measure(ctx context.Context, rows []int, wanted []float64) {
 // Small steps make that much cheaper than Measure.
 func (p *Pairs) Move(ctx context.Context, rows []int, shifts []float64, steps []dense.Matrix, wanted []float64) {
 	all := Indices(0, len(rows))
+	stepsWanted := make([]float64, len(rows))
+	for k, j := range rows {
+		stepsWanted[k] = wanted[j]
+	}
 	lengths := make([]float64, len(rows)) // of what is summed into the new vectors
 	for side, s := range p.Sides {
 		parallel.Each(len(rows), 4*steps[side].Cols, func(k int) {
@@ -121,7 +125,7 @@ func (p *Pairs) Move(ctx context.Context, rows []int, shifts []float64, steps []
 	}
 	for side, s := range p.Sides {
 		x := twofold.Matrix{High: steps[p.opposite(side)]}
-		s.images(ctx, x, all, func(k int) float64 { return wanted[rows[k]] }, func(k int, image twofold.Vector, err float64) {
+		s.images(ctx, x, all, stepsWanted, func(k int, image twofold.Vector, err float64) {
 			j, change := rows[k], image.High
 			r, w := s.Residuals.Row(j), s.Vectors.High.Row(j)
 			err += image.LessMultiple(change, p.Values[j], twofold.Vector{High: steps[side].Row(k)})
@@ -129,7 +133,8 @@ func (p *Pairs) Move(ctx context.Context, rows []int, shifts []float64, steps []
 			floats.Add(r, change)
 			floats.AddScaled(r, -shifts[k], w)
 			// The new vectors and the new value are rounded to two words.
-			moved := twofold.Roundoff * (s.Operator.Size() + math.Abs(p.Values[j].High) + math.Abs(shifts[k])) * lengths[k]
+			factors := s.Operator.Size() + math.Abs(p.Values[j].High) + math.Abs(shifts[k])
+			moved := twofold.Roundoff * factors * lengths[k]
 			s.Slack[j] = dense.Up(s.Slack[j] + err + 3*dense.Roundoff*terms + moved)
 			s.Norms[j] = dense.Up(dense.Norm(r) + s.Slack[j])
 		})
@@ -141,7 +146,7 @@ func (p *Pairs) Move(ctx context.Context, rows []int, shifts []float64, steps []
 
 // images multiplies the listed rows of x by the operator, each at the levels that its
 // wanted error takes, and hands them to use with a bound on that error.
-func (s Side) images(ctx context.Context, x twofold.Matrix, rows []int, wanted func(row int) float64,
+func (s Side) images(ctx context.Context, x twofold.Matrix, rows []int, wanted []float64,
 	use func(row int, image twofold.Vector, err float64),
 ) {
 	lengths := make([]float64, x.High.Rows)
@@ -150,7 +155,7 @@ func (s Side) images(ctx context.Context, x twofold.Matrix, rows []int, wanted f
 	})
 	var byLevels [twofold.MostLevels + 1][]int
 	for _, j := range rows {
-		levels := twofold.LevelsFor(s.Operator, wanted(j)/lengths[j])
+		levels := twofold.LevelsFor(s.Operator, wanted[j]/lengths[j])
 		byLevels[levels] = append(byLevels[levels], j)
 	}
 	for levels, list := range byLevels {

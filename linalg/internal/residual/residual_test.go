@@ -62,20 +62,22 @@ func TestValuesAtTheEdgeOfTheirBounds(t *testing.T) {
 	const small = 0x1p-12
 	shrunk := 1 - 0x1p-12
 	quotient := 1 + math.Pow(math.Cos(small), 2)
+	type list = []float64
+	axes := dense.Identity
 	for name, c := range map[string]struct {
 		a       dense.Matrix
 		radius  float64
-		values  []float64
+		values  list
 		vectors dense.Matrix
-		truth   []float64
+		truth   list
 	}{
-		"a value is off":           {diagonal(2, 2, 1), 0, []float64{2 + small, 1}, dense.Identity(2), []float64{2, 1}},
-		"the values are unsorted":  {diagonal(3, 1, 3, 2), 0, []float64{1, 3, 2}, dense.Identity(3), []float64{3, 2, 1}},
-		"a vector is short":        {diagonal(1, 2), 0, []float64{1}, diagonal(1, shrunk), []float64{2}},
-		"the vectors are turned":   {diagonal(2, 2, 1), 0, []float64{quotient, 3 - quotient}, turned(small), []float64{2, 1}},
-		"the matrix is a ball":     {diagonal(2, 2, 1), small, []float64{2, 1}, dense.Identity(2), []float64{2 + small, 1 - small}},
-		"two values are mixed":     {diagonal(2, 3, 1), 0, []float64{2, 2}, turned(math.Pi / 4), []float64{3, 1}},
-		"a block has a wide range": {diagonal(3, 9, 1, 1), 0, []float64{9, 5, 1}, dense.Identity(3), []float64{9, 1, 1}},
+		"a value is off": {diagonal(2, 2, 1), 0, list{2 + small, 1}, axes(2), list{2, 1}},
+		"unsorted":       {diagonal(3, 1, 3, 2), 0, list{1, 3, 2}, axes(3), list{3, 2, 1}},
+		"a short vector": {diagonal(1, 2), 0, list{1}, diagonal(1, shrunk), list{2}},
+		"turned vectors": {diagonal(2, 2, 1), 0, list{quotient, 3 - quotient}, turned(small), list{2, 1}},
+		"a ball":         {diagonal(2, 2, 1), small, list{2, 1}, axes(2), list{2 + small, 1 - small}},
+		"mixed values":   {diagonal(2, 3, 1), 0, list{2, 2}, turned(math.Pi / 4), list{3, 1}},
+		"a wide block":   {diagonal(3, 9, 1, 1), 0, list{9, 5, 1}, axes(3), list{9, 1, 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			holds(t, Certify(t.Context(), measured(t, c.a, c.radius, c.values, c.vectors), nil), c.truth...)
@@ -113,7 +115,8 @@ func TestSinesAllowForTheCandidatesOwnErrors(t *testing.T) {
 	}
 
 	// A long vector leaks into the null space, which is as near as zero is.
-	c = Certify(t.Context(), measured(t, diagonal(2, 1), 0, []float64{1}, dense.Identity(1), turned(angle).RowRange(0, 1)), nil)
+	tall := measured(t, diagonal(2, 1), 0, []float64{1}, dense.Identity(1), turned(angle).RowRange(0, 1))
+	c = Certify(t.Context(), tall, nil)
 	holdsSine(t, c.Sines(t.Context(), Long, rows([]float64{1, 0}), 0, 1, false)[0], 0, 3*angle)
 }
 
@@ -146,7 +149,9 @@ func TestSinesToABasisThatIsNotOrthonormal(t *testing.T) {
 
 func TestMovedResidualsAreWithinTheirSlack(t *testing.T) {
 	a := diagonal(2, 1.3, 0.1)
-	for _, c := range []struct{ radius, step, wanted float64 }{{0, 0.1, 0}, {0, 0.1, 1}, {0, 1e-20, 0}, {1e-3, 1e-9, 0}} {
+	for _, c := range []struct{ radius, step, wanted float64 }{
+		{0, 0.1, 0}, {0, 0.1, 1}, {0, 1e-20, 0}, {1e-3, 1e-9, 0},
+	} {
 		p := measured(t, a, c.radius, []float64{1.3, 0.1}, dense.Identity(2))
 		step := rows([]float64{c.step, c.step / 3}, []float64{-c.step / 7, c.step})
 		p.Move(t.Context(), []int{0, 1}, []float64{c.step, 0}, []dense.Matrix{step}, []float64{c.wanted, c.wanted})
@@ -154,11 +159,12 @@ func TestMovedResidualsAreWithinTheirSlack(t *testing.T) {
 		s := p.Sides[Short]
 		for j, value := range p.Values {
 			for i := range 2 {
-				want := value.Ball().Sub(precision.FromFloat64(c.radius), bits).Mul(s.Vectors.At(j, i).Ball(), bits).Neg()
+				want := precision.FromFloat64(c.radius).Sub(value.Ball(), bits).Mul(s.Vectors.At(j, i).Ball(), bits)
 				for k := range 2 {
 					want = want.Add(s.Vectors.At(j, k).Ball().Mul(precision.FromFloat64(a.At(k, i)), bits), bits)
 				}
-				if got := precision.FromFloat64(s.Residuals.At(j, i)).Widen(precision.BoundOf(s.Slack[j])); !got.Overlaps(want) {
+				got := precision.FromFloat64(s.Residuals.At(j, i)).Widen(precision.BoundOf(s.Slack[j]))
+				if !got.Overlaps(want) {
 					t.Errorf("%v: entry (%d, %d) is %v, not %v", c, j, i, want, got)
 				}
 			}
@@ -190,14 +196,16 @@ func TestOnlyACountPlacesSomeOfThePairs(t *testing.T) {
 	// The gap ends at the limit.
 	const angle = 0x1p-12
 	off := measured(t, a, 0, []float64{5}, rows([]float64{math.Cos(angle), math.Sin(angle), 0}))
-	holdsSine(t, Certify(t.Context(), off, top).Sines(t.Context(), Short, axes.RowRange(0, 1), 0, 1, false)[0], 0, 4*angle)
+	c := Certify(t.Context(), off, top)
+	holdsSine(t, c.Sines(t.Context(), Short, axes.RowRange(0, 1), 0, 1, false)[0], 0, 4*angle)
 }
 
 func TestNormHoldsWhateverVectorItIsGiven(t *testing.T) {
 	a := diagonal(4, 2, 2, 1, -3)
 	for j := range 4 {
 		for _, err := range []float64{0, 0.01} {
-			norm := Norm(t.Context(), func() Formed { return Formed{a.Clone(), err} }, dense.Identity(4).RowRange(j, j+1), false)
+			form := func() Formed { return Formed{a.Clone(), err} }
+			norm := Norm(t.Context(), form, dense.Identity(4).RowRange(j, j+1), false)
 			if norm.Low > 3-err || norm.High < 3+err || j == 3 && err == 0 && norm.High > 1.01*norm.Low {
 				t.Errorf("axis %d encloses the norm 3 ± %v by %v", j, err, norm)
 			}

@@ -103,7 +103,8 @@ func Norm(ctx context.Context, form func() Formed, x dense.Matrix, semidefinite 
 		if limit >= norm.High {
 			break
 		}
-		if Unlimited().Limit(ctx, m, 1, limit, none) && (semidefinite || Unlimited().Limit(ctx, form(), -1, limit, none)) {
+		if Unlimited().Limit(ctx, m, 1, limit, none) &&
+			(semidefinite || Unlimited().Limit(ctx, form(), -1, limit, none)) {
 			norm.High = limit
 			break
 		}

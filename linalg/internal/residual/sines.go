@@ -79,7 +79,8 @@ func distances(ctx context.Context, x dense.Matrix, w twofold.Matrix, wanted flo
 	// The error of w·t per unit of t; two more roundings stand for the low words.
 	dotError := float64(x.Cols+2) * dense.Roundoff * math.Sqrt(float64(w.High.Rows)) * skewFactor
 	along := dots(ctx, x, w.High)
-	for round, done := 0, false; round < mostRounds && !done; round++ {
+	done := false
+	for round := 0; round < mostRounds && !done; round++ {
 		subtractCombinations(ctx, t, along, w, errs, wanted)
 		along, done = dots(ctx, t.High, w.High), true
 		for k := range parts {

@@ -116,7 +116,9 @@ func centerFloatsError(cols float64) float64 { return (cols + 3) * dense.Roundof
 // centerFloats takes the mean off each row of m.
 func centerFloats(m dense.Matrix) {
 	if !m.Transposed() {
-		parallel.Each(m.Rows, 2*m.Cols, func(i int) { floats.AddConst(-floats.Sum(m.Row(i))/float64(m.Cols), m.Row(i)) })
+		parallel.Each(m.Rows, 2*m.Cols, func(i int) {
+			floats.AddConst(-floats.Sum(m.Row(i))/float64(m.Cols), m.Row(i))
+		})
 		return
 	}
 	m = m.T()

@@ -32,6 +32,9 @@ func (d *Document) Facts() []string {
 	if !d.Proof.Certified {
 		return append(facts, "reference NOT proved")
 	}
+	if d.Proof.Quick && d.Proof.Digits == 0 {
+		return append(facts, "some errors only bounded")
+	}
 	if d.Proof.Quick {
 		return append(facts, "errors proved to 1%")
 	}
@@ -121,7 +124,9 @@ func (d *Document) Reference() []Note {
 		}
 		digits, bits := words.Count(d.Proof.Digits, "digit"), words.Count(d.Proof.Bits, "bit")
 		effort := fmt.Sprintf("The proof was asked for %s and took %s.", digits, bits)
-		if d.Proof.Quick {
+		if d.Proof.Quick && d.Proof.Digits == 0 {
+			effort = "The quick proof could not measure every error to 1%."
+		} else if d.Proof.Quick {
 			effort = fmt.Sprintf("The proof went only as far as it takes to measure each error to 1%%, which gave %s.", digits)
 		}
 		first.Text = "Every true value is an interval that is proved to contain the answer for " + problem + ". " + effort

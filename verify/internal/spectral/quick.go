@@ -107,16 +107,17 @@ func (r *Reference) Quick() bool {
 // QuickNegligible is the error below which a quick proof need not know it to 1%.
 const QuickNegligible = 0x1p-78
 
-// QuickDigits is the relative accuracy of the enclosures of the resolved values.
+// QuickDigits is the relative accuracy of the enclosures of the resolved values. It is 0
+// if some error could not be measured.
 func (r *Reference) QuickDigits() int {
+	if t, isQuick := r.Truth.(*truth.Quick); isQuick && !t.Sharp {
+		return 0
+	}
 	digits := float64(r.settings.Digits)
 	for j, v := range r.Values {
 		if r.Resolved[j] && !v.IsZero() {
 			digits = precision.CorrectDigits(v.Rad().Div(v.MinAbs()), digits)
 		}
-	}
-	if r.Unresolved == len(r.Values) {
-		return 0
 	}
 	return int(digits)
 }
@@ -139,8 +140,8 @@ func (r *Reference) reviewQuick(m *Measurement, e *audit.Evidence) {
 	for j, c := range m.Components {
 		worst = worst.Max(audit.RelativeError(c.Value, t.Near[j], audit.RangeOf(t.Norm())))
 	}
-	const says = "Each of its values is a different true value to %d digits, but their position in the spectrum is not " +
-		"proved: the next value is too close, or the matrix is too large to factor."
+	const says = "Each of its values is a different true value to %d digits, but their position in the spectrum " +
+		"is not proved: the next value is too close, or the matrix is too large to factor."
 	e.Notes = append(e.Notes, fmt.Sprintf(says, int(min(worst.Digits(r.settings.Working), m.format.Digits()))))
 }
 
@@ -150,8 +151,8 @@ func (q Question) checkSparseSymmetry() error {
 	for i := range s.Rows {
 		for k := s.Starts[i]; k < s.Starts[i+1]; k++ {
 			if j := s.Columns[k]; s.At(j, i) != s.Values[k] {
-				return fmt.Errorf("entry (%d, %d) is %v but entry (%[2]d, %[1]d) is %[4]v; a sparse matrix of this size "+
-					"must be exactly symmetric, so save (A + A.T)/2", i+1, j+1, s.Values[k], s.At(j, i))
+				return fmt.Errorf("entry (%d, %d) is %v but entry (%[2]d, %[1]d) is %[4]v; a sparse matrix "+
+					"of this size must be exactly symmetric, so save (A + A.T)/2", i+1, j+1, s.Values[k], s.At(j, i))
 			}
 		}
 	}
