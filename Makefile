@@ -70,6 +70,8 @@ test-python: build $(if $(filter micromamba,$(PYTEST)),$(LIBRARIES)/environment.
 conformance: build
 	@if [ -x "$(CONFORMANCE)" ]; then "$(CONFORMANCE)" ./truedigits $(CASES); \
 	else echo "skipped: there is no $(CONFORMANCE)"; fi
+	@if [ -x "$(CONFORMANCE)" ] && [ -z "$(CASES)" ]; then TRUEDIGITS_CONFORMANCE="$(abspath $(dir $(CONFORMANCE)))" \
+		$(GO) test -count 1 -run TestConformanceCertificates ./cmd/truedigits; fi
 
 bench: build
 	@CGO_ENABLED=0 $(GO) build -o build/bench/ ./cmd/truedigits/internal/bench
