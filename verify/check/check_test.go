@@ -13,12 +13,38 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/truedigits/truedigits/verify/check"
 )
+
+// stored returns the certificates of version 1, by name. They must hold for ever, so they are never rewritten.
+func stored(t testing.TB) map[string]string {
+	paths, _ := filepath.Glob("testdata/v1/*.cert")
+	if len(paths) == 0 {
+		t.Fatal("there are no stored certificates")
+	}
+	texts := map[string]string{}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[strings.TrimSuffix(filepath.Base(path), ".cert")] = string(text)
+	}
+	return texts
+}
+
+func TestStoredCertificatesHold(t *testing.T) {
+	for name, text := range stored(t) {
+		if err := verdict(text); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
 
 func TestTheExampleOfTheDocsHolds(t *testing.T) {
 	page, err := os.ReadFile("../../docs/certificate.md")
@@ -82,23 +108,47 @@ func TestRefusals(t *testing.T) {
 		{"a changed input with its new hash", decomposition, "6 8 0 0", "c 10 0 0", "enclosure 1 of values"},
 		{"a changed input that gains rank", decomposition, "0 0 0 0\n0 0 0 0", "0 0 0 0\n1 0 0 0", "not a null vector"},
 		{"a changed denominator", decomposition, "input a 5 4 1", "input a 5 4 2", "enclosure 1 of values"},
-		{"a vector with fewer digits than claimed", decomposition, "3 4 0 0\n0 0 1 0", "3p30 4p30 1 0\n0 0 1 0", "vector 1 is not proved"},
-		{"a shifted enclosure", decomposition, "5 1e-30", "5.000000000000000000000000000002 1e-30", "enclosure 2 of values"},
+		{
+			"a vector with fewer digits than claimed", decomposition,
+			"3 4 0 0\n0 0 1 0", "3p30 4p30 1 0\n0 0 1 0", "vector 1 is not proved",
+		},
+		{
+			"a shifted enclosure", decomposition,
+			"5 1e-30", "5.000000000000000000000000000002 1e-30", "enclosure 2 of values",
+		},
 		{"a negative radius", decomposition, "5 1e-30", "5 -1e-30", "enclosure 2 of values"},
 		{"a negative singular value", decomposition, "\n5 0", "\n-5 0", "enclosure 3 of values"},
-		{"a missing enclosure", decomposition, "claim values 4\n10 1e-30 10.001 3.9", "claim values 3", "has 3 enclosures"},
+		{
+			"a missing enclosure", decomposition,
+			"claim values 4\n10 1e-30 10.001 3.9", "claim values 3", "has 3 enclosures",
+		},
 		{"a rank too low", decomposition, "rank 1\n3", "rank 1\n2", "not 2"},
 		{"a rank too high", decomposition, "rank 1\n3", "rank 1\n4", "not 4"},
 		{"a rank without its null vector", decomposition, "witness null 1 4 1\n-4 3 0 0", "note", "from 3 to 4"},
 		{"a repeated null vector", decomposition, "null 1 4 1", "null 2 4 1\n-8 6 0 0", "does not end later"},
-		{"a null vector that is zero", decomposition, "null 1 4 1\n-4 3 0 0", "null 1 4 1\n0 0 0 0", "does not end later"},
+		{
+			"a null vector that is zero", decomposition,
+			"null 1 4 1\n-4 3 0 0", "null 1 4 1\n0 0 0 0", "does not end later",
+		},
 		{"a repeated vector in a group", decomposition, "0 0 0 1\n-4", "0 0 -1 0\n-4", "far from orthogonal"},
-		{"a repeated vector in two groups", decomposition, "1\n-4 3 0 0\nwitness null", "1\n0 0 0 1\nwitness null", "not proved to lie below"},
+		{
+			"a repeated vector in two groups", decomposition,
+			"1\n-4 3 0 0\nwitness null", "1\n0 0 0 1\nwitness null", "not proved to lie below",
+		},
 		{"a missing vector", decomposition, "4 4 1\n3 4 0 0", "3 4 1", "has 3 rows, not 4"},
 		{"a vector that is zero", decomposition, "4 4 1\n3 4 0 0", "4 4 1\n0 0 0 0", "vector 1 is zero"},
-		{"a vector in no group", decomposition, "groups 3\n1 30.0\n2 30.0\n1 30.0", "groups 2\n1 30.0\n2 30.0", "have 3 vectors"},
-		{"a repeated value split in two", decomposition, "groups 3\n1 30.0\n2 30.0", "groups 4\n1 30.0\n1 0.0\n1 0.0", "to lie below"},
-		{"swapped enclosures", decomposition, "10 1e-30 10.001 3.9\n5 1e-30", "5 1e-30\n10 1e-30", "enclosure 1 of values"},
+		{
+			"a vector in no group", decomposition,
+			"groups 3\n1 30.0\n2 30.0\n1 30.0", "groups 2\n1 30.0\n2 30.0", "have 3 vectors",
+		},
+		{
+			"a repeated value split in two", decomposition,
+			"groups 3\n1 30.0\n2 30.0", "groups 4\n1 30.0\n1 0.0\n1 0.0", "to lie below",
+		},
+		{
+			"swapped enclosures", decomposition,
+			"10 1e-30 10.001 3.9\n5 1e-30", "5 1e-30\n10 1e-30", "enclosure 1 of values",
+		},
 		{"swapped vectors of the result", decomposition, "3 4 0 0\n1 0 3e8 0", "1 0 3e8 0\n3 4 0 0", "right vector 1"},
 		{"a swapped problem", decomposition, "problem svd", "problem pca", "not proved"},
 		{"too many digits of a value", decomposition, "10.001 3.9", "10.001 4.0", "result 1 of values"},
@@ -107,7 +157,10 @@ func TestRefusals(t *testing.T) {
 		{"a cluster that is too wide", decomposition, "2 2 3 3.0", "2 1 3 3.0", "too far apart"},
 		{"a cluster that splits a group", decomposition, "2 2 3 3.0", "2 2 2 3.0", "whole groups"},
 		{"two vectors for one value", decomposition, "1 1 1 28.0", "2 2 3 0.0", "no value of its own"},
-		{"a claim that nothing proves", decomposition, "set cluster", "claim logdet 1\n0 0\nset cluster", "has no part"},
+		{
+			"a claim that nothing proves", decomposition,
+			"set cluster", "claim logdet 1\n0 0\nset cluster", "has no part",
+		},
 		{"a setting that nothing reads", decomposition, "set cluster", "set ridge 5\nset cluster", "has no part"},
 		{"a narrowed enclosure", skewed, "0 2\n", "0 0.999\n", "enclosure 1 of values"},
 		{"too many digits of a null vector", mixed, "3 3 3 2.5", "3 3 3 3.1", "left vector 3"},
@@ -122,15 +175,25 @@ func TestRefusals(t *testing.T) {
 		{"an α that does not balance", optimum, "-3 1 2", "-4 1 2", "do not sum"},
 		{"a support vector beyond the margin", optimum, "bias 1 1 1\n-1", "bias 1 1 1\n-2", "point 1"},
 		{"another kernel", optimum, "kernel linear", "kernel poly\nset gamma 1\nset coef0 0\nset degree 2", "KKT"},
-		{"a kernel that may be indefinite", optimum, "kernel linear", "kernel poly\nset gamma 1\nset coef0 -1\nset degree 1", "semidefinite"},
-		{"swapped claims", optimum, "bias 1\n-1 0\nclaim objective 1\n-1 0\nclaim weights", "weights 1\n-1 0\nclaim objective 1\n-1 0\nclaim bias", "of bias"},
+		{
+			"a kernel that may be indefinite", optimum,
+			"kernel linear", "kernel poly\nset gamma 1\nset coef0 -1\nset degree 1", "semidefinite",
+		},
+		{
+			"swapped claims", optimum,
+			"bias 1\n-1 0\nclaim objective 1\n-1 0\nclaim weights",
+			"weights 1\n-1 0\nclaim objective 1\n-1 0\nclaim bias", "of bias",
+		},
 
 		{"a dropped intercept", fit, "set intercept yes", "note", "has 2 rows, not 1"},
 		{"an unsaid ridge", fit, "set intercept", "set ridge 1/100\nset intercept", "enclosure 1 of coef"},
 		{"a negative ridge", fit, "set intercept", "set ridge -1/100\nset intercept", "not positive"},
 		{"a negative weight", fit, "claim rank", "input weights 2 1 1\n1\n-1\nclaim rank", "negative"},
 		{"a singular design", fit, "input a 2 1 1\n0", "input a 2 1 1\n1", "too far from an inverse"},
-		{"an enclosure narrower than the witness", fit, "solution 1 2 1\n1 2", "solution 1 2 1p99\n1p99 10000000000000000000000001", "of coef"},
+		{
+			"an enclosure narrower than the witness", fit,
+			"solution 1 2 1\n1 2", "solution 1 2 1p99\n1p99 10000000000000000000000001", "of coef",
+		},
 		{"a wrong rank of a design", fit, "rank 1\n2", "rank 1\n1", "not 1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -169,7 +232,8 @@ func records(text string) (list []string) {
 // With a class weight, a bound is the float64 nearest to the product only if the certificate says so.
 func TestBoundsAreRoundedAsFloat64Does(t *testing.T) {
 	for _, weight := range []*big.Rat{
-		big.NewRat(1, 3), big.NewRat(1, 10), big.NewRat(1<<53+1, 1<<54), big.NewRat(1<<53+3, 1<<54), big.NewRat(1<<54-1, 1<<55),
+		big.NewRat(1, 3), big.NewRat(1, 10), big.NewRat(1<<53+1, 1<<54), big.NewRat(1<<53+3, 1<<54),
+		big.NewRat(1<<54-1, 1<<55),
 		new(big.Rat).Mul(big.NewRat(5, 2), new(big.Rat).SetFloat64(math.SmallestNonzeroFloat64)),
 	} {
 		nearest, _ := weight.Float64()
@@ -195,6 +259,44 @@ func TestAChangedInputLacksItsHash(t *testing.T) {
 	if !errors.Is(err, check.ErrRefused) || !strings.Contains(err.Error(), "hash") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// An enclosure that truedigits wrote is refused once it shrinks to a point beside its middle, or
+// moves by more than its width.
+func TestStoredEnclosuresCannotBeNarrowedOrShifted(t *testing.T) {
+	tried := 0
+	for name, text := range stored(t) {
+		c, err := check.Read(strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, array := range []string{"values", "x", "inverse", "coef", "alpha", "bias", "objective", "weights"} {
+			for _, line := range c.Claims[array] {
+				mid, rad := line[0], line[1]
+				if rad == "0" || mid == "0" {
+					continue
+				}
+				for _, changed := range [][2]string{{shifted(mid, rad, 1), "0"}, {shifted(mid, rad, 15), rad}} {
+					line[0], line[1] = changed[0], changed[1]
+					if err := c.Check(nil); !errors.Is(err, check.ErrRefused) {
+						t.Errorf("%s: %s ± %s in place of %s ± %s gave %v", name, line[0], line[1], mid, rad, err)
+					}
+					tried++
+				}
+				line[0], line[1] = mid, rad
+			}
+		}
+	}
+	if tried < 20 {
+		t.Errorf("only %d enclosures were tried", tried)
+	}
+}
+
+// shifted adds so many sevenths of the radius to the midpoint.
+func shifted(mid, rad string, sevenths int64) string {
+	x, _ := new(big.Rat).SetString(mid)
+	r, _ := new(big.Rat).SetString(rad)
+	return x.Add(x, r.Mul(r, big.NewRat(sevenths, 7))).RatString()
 }
 
 func TestMalformedFiles(t *testing.T) {
@@ -242,23 +344,29 @@ func TestAHugeDeclaredSizeIsRefusedAtOnce(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		_, err := check.Read(io.MultiReader(strings.NewReader(start), rest))
 		runtime.ReadMemStats(&after)
-		if bytes := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, check.ErrMalformed) || rest.read > 1<<13 || bytes > 1<<20 {
+		bytes := after.TotalAlloc - before.TotalAlloc
+		if !errors.Is(err, check.ErrMalformed) || rest.read > 1<<13 || bytes > 1<<20 {
 			t.Errorf("%q gave %v, after reading %d bytes and allocating %d", start, err, rest.read, bytes)
 		}
 	}
-	if err := verdict("truedigits certificate 1\nclaim values 999999999\n0 0\nend\n"); !errors.Is(err, check.ErrMalformed) {
+	err := verdict("truedigits certificate 1\nclaim values 999999999\n0 0\nend\n")
+	if !errors.Is(err, check.ErrMalformed) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func FuzzCheck(f *testing.F) {
+	for _, text := range stored(f) {
+		f.Add(text)
+	}
 	for _, list := range [][]string{decomposition, optimum, fit} {
 		f.Add(sealed(list...))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		// Sealing it again lets a changed input reach the theorems.
 		for _, text := range []string{text, sealed(records(text)...)} {
-			if err := verdict(text); err != nil && !errors.Is(err, check.ErrMalformed) && !errors.Is(err, check.ErrRefused) {
+			err := verdict(text)
+			if err != nil && !errors.Is(err, check.ErrMalformed) && !errors.Is(err, check.ErrRefused) {
 				t.Errorf("an error of no kind: %v", err)
 			}
 		}
@@ -285,8 +393,8 @@ func TestTheCheckerStandsAlone(t *testing.T) {
 			for _, spec := range file.Imports {
 				imported, _ := strconv.Unquote(spec.Path.Value)
 				host, _, _ := strings.Cut(imported, "/")
-				if isChecker && (strings.Contains(host, ".") || imported == "math" || imported == "unsafe" || imported == "C") ||
-					imported == module+"verify/check" && file.Name.Name != "certifytest" {
+				foreign := strings.Contains(host, ".") || slices.Contains([]string{"math", "unsafe", "C"}, imported)
+				if isChecker && foreign || imported == module+"verify/check" && file.Name.Name != "certifytest" {
 					t.Errorf("%s imports %s", path, imported)
 				}
 			}

@@ -82,7 +82,7 @@ func (c *checker) leastSquares() {
 		require(ridge.Sign() > 0, "the ridge is not positive")
 	}
 	if c.has("witness row-inverse") {
-		require(ridge.Sign() == 0 && !slices.ContainsFunc(weights.rows[0], isZero), "there is a ridge, or a weight is 0")
+		require(ridge.Sign() == 0 && !slices.ContainsFunc(weights.rows[0], isZero), "it has a ridge or weight 0")
 		u, distances := c.system(c.matrix("witness row-inverse", rows, rows), c.dots("the Gram matrix", a, a), y)
 		norm := a.norm()
 		stretched := list(len(distances), func(i int) *big.Rat { return mul(norm, distances[i]) })

@@ -61,7 +61,7 @@ func TestLongNullVectorsAreFoundOrOwnedUpTo(t *testing.T) {
 		maxWork = 0
 		c = certifytest.Holds(t, certify)
 		if len(c.Uncertified) != 2 || c.Claims["rank"] != nil || c.Claims["values"][11][1] == "0" {
-			t.Errorf("%s with no work allowed: the rank is %v, and %q is left out", problem, c.Claims["rank"], c.Uncertified)
+			t.Errorf("%s with no work: the rank is %v, and %q is left out", problem, c.Claims["rank"], c.Uncertified)
 		}
 	}
 }
