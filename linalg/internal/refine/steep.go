@@ -17,11 +17,13 @@ import (
 	"context"
 	"math"
 	"math/big"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // steepGuess returns new candidates for a pass that hides values, with the precision
@@ -32,8 +34,11 @@ func (s *Solver) steepGuess(ctx context.Context, pass *Pass) (candidates, error)
 	const spareBits, mostBits = 16, 4 * floatBits
 	belowPivot := min(s.bitsBelowGap(1)+spareBits, mostBits)
 	wanted := s.nonzeroValues()
-	bits := min(2*pass.Bits, s.cap.bits)
+	bits := 2 * pass.Bits
 	for {
+		if 2*bits > s.cap.bits { // a further try would cost more than going there now
+			bits = s.cap.bits
+		}
 		a, err := s.Enclose(ctx, bits)
 		if err != nil {
 			return candidates{}, err
@@ -57,7 +62,7 @@ func (s *Solver) steepGuess(ctx context.Context, pass *Pass) (candidates, error)
 		if found < wanted {
 			needed = min(max(needed+needed/16, 5*bits/2), 8*bits)
 		}
-		bits = min(needed, s.cap.bits)
+		bits = needed
 	}
 }
 
@@ -111,7 +116,7 @@ func (e *elimination) eigenvectors(ctx context.Context, bits int) *fixed.Matrix 
 			r.mantissa, r.exp = 1, rows[k-1].exp-2*farBits
 		}
 	}
-	pivots := append([]weightedRow(nil), rows...)
+	pivots := slices.Clone(rows)
 	if !orthogonalize(ctx, rows) {
 		return nil
 	}
@@ -138,24 +143,41 @@ func orthogonalize(ctx context.Context, rows []weightedRow) bool {
 	// The cosines fall quadratically, so a sweep that meets none above nearlyDone is the last.
 	const maxSweeps, nearlyDone, largest = 30, 0x1p-30, 0x1p30
 	worst := 1.0
-	for sweep := 0; ctx.Err() == nil; sweep++ {
+	for sweeps := 0; ctx.Err() == nil; sweeps++ {
 		for k := range rows {
 			rows[k].normalize()
 			if !(floats.Norm(rows[k].data, 1) < largest) {
 				return false
 			}
 		}
-		if worst < nearlyDone || sweep == maxSweeps {
+		if worst < nearlyDone || sweeps == maxSweeps {
 			return true
 		}
-		worst = 0
-		for j := len(rows) - 1; j > 0 && ctx.Err() == nil; j-- {
-			for k := j - 1; k >= 0; k-- {
-				worst = max(worst, rotate(&rows[j], &rows[k]))
-			}
-		}
+		worst = sweep(ctx, rows)
 	}
 	return false
+}
+
+// sweep rotates every pair of rows once, from the last to the first, and returns the
+// largest cosine that it met. Blocks of pairs on one antidiagonal share no row, so
+// they can go side by side without changing the result.
+func sweep(ctx context.Context, rows []weightedRow) float64 {
+	const height = 24 // two blocks of rows stay in the second cache
+	n := len(rows)
+	last := (n - 1) / height
+	worst := make([]float64, last+1)
+	for sum := 2 * last; sum >= 0 && ctx.Err() == nil; sum-- {
+		first := max(sum-last, 0)
+		parallel.Each(sum/2-first+1, height*height*n, func(task int) {
+			left, top := (first+task)*height, (sum-first-task)*height
+			for j := min(top+height, n) - 1; j >= top; j-- {
+				for k := min(left+height, j) - 1; k >= left; k-- {
+					worst[task] = max(worst[task], rotate(&rows[j], &rows[k]))
+				}
+			}
+		})
+	}
+	return slices.Max(worst)
 }
 
 // rotate makes two rows orthogonal, and returns the cosine that they had. It is a
