@@ -168,6 +168,17 @@ func (r *newtonStep) correction(ctx context.Context, clusters []cluster) *fixed.
 	return fixed.ApproxQuotients(r.s, r.gaps, defects, min(r.stepBits+guardBits, r.Bits), -r.Bits)
 }
 
+// isDiagonal reports whether no entry off the diagonal of a square m is above 2^floor.
+func isDiagonal(m *fixed.Matrix, floor int) bool {
+	n, _ := m.Dims()
+	for k := range n * n {
+		if i, j := k/n, k%n; i != j && m.EntryTop(i, j) > max(floor, m.Unit()) {
+			return false
+		}
+	}
+	return true
+}
+
 // rotation returns, as rows, the float64 eigenvectors of a cluster's block; or
 // nil if the block is diagonal as far as can be told yet.
 func (r *newtonStep) rotation(ctx context.Context, e *fixed.Matrix, c cluster) *fixed.Matrix {
@@ -188,7 +199,7 @@ func (r *newtonStep) rotation(ctx context.Context, e *fixed.Matrix, c cluster) *
 	if !pollution.IsZero() {
 		floor = max(floor, pollution.Top()-couplingBits/2)
 	}
-	if clean.IsZero() || clean.Top() <= floor {
+	if isDiagonal(clean, floor) { // a needless rotation would spoil the cluster's orthogonality
 		return nil
 	}
 
