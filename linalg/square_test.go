@@ -390,3 +390,25 @@ func TestSquareCap(t *testing.T) {
 		t.Errorf("got %v under a cap of 20 bits", err)
 	}
 }
+
+// Radii of a few bits put the truth near their edge, where a term that is left out shows.
+func TestSquareAtTheEdge(t *testing.T) {
+	ctx := context.Background()
+	// x₂ = 1/det is as small as the gap theorem allows, and far below the first radius.
+	a := floatGrid{{0x1p52 + 1, 1, 0}, {0, 0x1p52 + 3, 1}, {1, 0, 0x1p52 + 5}}
+	b := floatGrid{{1}, {0}, {0}}
+	rows, _, _ := gaussJordan(a, b)
+	f, err := Factorize(ctx, a.exactly(false), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for bits := 20; bits < 130; bits++ {
+		x, err := f.Solve(ctx, b.exactly(false), Options{Digits: 1, MaxBits: bits})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if tiny, _ := x.At(1, 0); !ballHolds(tiny, rows[1][3].re) {
+			t.Fatalf("under a cap of %d bits the entry is %v", bits, tiny)
+		}
+	}
+}

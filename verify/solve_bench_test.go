@@ -12,7 +12,7 @@ func BenchmarkSolve(b *testing.B) {
 	const n = 500
 	random := rand.New(rand.NewPCG(1, 1))
 	a := mat.NewDense(n, n+1, nil)
-	a.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, a)
+	a.Apply(func(_, _ int, _ float64) float64 { return max(random.NormFloat64(), 0) }, a)
 	for name, rightSides := range map[string]mat.Matrix{"one": a.Slice(0, n, n, n+1), "inverse": nil} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -8,6 +8,7 @@ import (
 	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
 	"github.com/truedigits/truedigits/linalg/internal/rank"
+	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 )
 
@@ -114,7 +115,10 @@ func newLevel(ctx context.Context, m *fixed.Matrix, f Form, rescale bool) (l lev
 	if ctx.Err() != nil {
 		return l
 	}
-	left, right := f.exactLower(lu.lower, lu.rows), f.exactLower(lu.upper.T(), lu.cols).T()
+	var left, right *fixed.Matrix
+	sideBySide(len(lu.rows),
+		func() { left = f.exactLower(lu.lower, lu.rows) },
+		func() { right = f.exactLower(lu.upper.T(), lu.cols).T() })
 	l.diagonal = []number{realNumber(parity(lu.rows) * parity(lu.cols))}
 	for i := range lu.rows {
 		l.diagonal = append(l.diagonal, f.at(left, i, lu.rows[i]*int(f)), f.at(right, lu.cols[i], i*int(f)))
@@ -125,6 +129,12 @@ func newLevel(ctx context.Context, m *fixed.Matrix, f Form, rescale bool) (l lev
 		l.quick = [2]dense.Matrix{toFloats(left, 0), toFloats(right, 0)}
 	}
 	return l
+}
+
+// sideBySide runs two passes over n×n matrices.
+func sideBySide(n int, first, second func()) {
+	const entryCost = 10
+	parallel.Each(2, entryCost*n*n, func(k int) { []func(){first, second}[k]() })
 }
 
 func toFloats(m *fixed.Matrix, exp int) dense.Matrix {

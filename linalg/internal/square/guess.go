@@ -63,9 +63,14 @@ func guessLU(ctx context.Context, m *fixed.Matrix, f Form) inverseLU {
 
 // largest is NaN or infinite if an entry is.
 func largest(m dense.Matrix) (size float64) {
+	if m.Transposed() {
+		m = m.T()
+	}
 	for i := range m.Rows {
-		for j := range m.Cols {
-			size = max(size, math.Abs(m.At(i, j)))
+		for _, x := range m.Row(i) {
+			if x = math.Abs(x); x > size || math.IsNaN(x) {
+				size = x
+			}
 		}
 	}
 	return size

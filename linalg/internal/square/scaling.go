@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // scaling makes every entry of a matrix at most about 1, and one in each row and
@@ -30,7 +31,8 @@ func newScaling(ctx context.Context, m *fixed.Matrix, f Form) (s scaling, ok boo
 	n := side / int(f)
 	s = scaling{make([]int, n), slices.Repeat([]int{absent}, n), slices.Repeat([]int{-1}, n)}
 	costs := make([][]int32, n)
-	for i := range costs {
+	const entryCost = 10
+	parallel.Each(n, entryCost*n, func(i int) {
 		costs[i] = slices.Repeat([]int32{absent}, n)
 		for j := range n {
 			if e := f.extent(m, i, j*int(f)); e.nonzero {
@@ -38,6 +40,8 @@ func newScaling(ctx context.Context, m *fixed.Matrix, f Form) (s scaling, ok boo
 			}
 		}
 		s.rowExps[i] = int(slices.Min(costs[i]))
+	})
+	for i := range costs {
 		for j, cost := range costs[i] {
 			if cost != absent {
 				s.colExps[j] = min(s.colExps[j], int(cost)-s.rowExps[i])

@@ -17,11 +17,12 @@ func solveRows(size sizing) []row {
 	solve := audit("solve", a)
 	solve.label += ", one right-hand side"
 	solve.args = append(solve.args, b)
-	const bits = 128 // the fewest whole words that hold 30 digits
+	// With 32 bits fewer, Arb does not prove 30 digits of every entry, and the peer says so.
+	const solveBits, inverseBits = 128, 160
 	return []row{
 		{"complex-svd", svd(input{"complex", n, n}, 30), new(svd(a, 30)), target{slower: 6, bytes: 1e9}},
-		{"solve-arb", solve, inBits("arb_mat_solve", arb, bits, "solve", a, b), target{faster: 10, bytes: 1e9}},
-		{"solve-inverse", audit("solve", a), inBits("arb_mat_inv", arb, bits, "inverse", a), target{faster: 4, bytes: 1e9}},
+		{"solve-arb", solve, inBits("arb_mat_solve", arb, solveBits, "solve", a, b), target{faster: 10, bytes: 1e9}},
+		{"solve-inverse", audit("solve", a), inBits("arb_mat_inv", arb, inverseBits, "inverse", a), target{faster: 4, bytes: 1e9}},
 	}
 }
 

@@ -7,6 +7,8 @@
 #include <acb_mat.h>
 #include <arb_mat.h>
 
+#include <algorithm>
+
 #include "peer.h"
 
 namespace {
@@ -39,6 +41,8 @@ void init_input(arb_mat_t a, const Input& input) {
   }
 }
 
+constexpr slong kBitsOf30Digits = 100;
+
 // Inverts the matrix if there are no right-hand sides.
 void time_solve(const Input& matrix, const Input* right_sides, slong bits) {
   arb_mat_t a, b, x;
@@ -49,6 +53,11 @@ void time_solve(const Input& matrix, const Input* right_sides, slong bits) {
   const bool proved = right_sides ? arb_mat_solve(x, a, b, bits) : arb_mat_inv(x, a, bits);
   watch.stop();
   if (!proved) fail("Arb could not prove the matrix invertible");
+  slong least = bits;
+  for (slong i = 0; i < arb_mat_nrows(x); i++) {
+    for (slong j = 0; j < arb_mat_ncols(x); j++) least = std::min(least, arb_rel_accuracy_bits(arb_mat_entry(x, i, j)));
+  }
+  if (least < kBitsOf30Digits) fail("Arb proved only " + std::to_string(least) + " bits of some entry");
   watch.print(midpoint(arb_mat_entry(x, 0, 0), bits));
 }
 
