@@ -272,3 +272,19 @@ def test_complex_least_squares(judge, kind, dtype):
     assert ridge["flags"] == ["--ridge", "3"], ridge["summary"]
     if kind == "steep":
         expect(judge("lstsq", table, [{"coef": sl.lstsq(a, b, cond=0.01)[0]}]), "avoidable", cause="cutoff")
+
+
+def test_losses_and_neighbours_of_decompositions(judge):
+    rng = np.random.default_rng(11)
+    z = graded(rng, 10, 9, np.complex128)
+    squares, v = np.linalg.eigh(z.conj().T @ z)
+    result = {"S": np.sqrt(np.maximum(squares, 0)), "Vh": v.conj().T}
+    expect(judge("svd", [z], [result]), "avoidable", cause="gram")
+    a, b = graded(rng, 12, 2, definite=True), graded(rng, 12, 1, definite=True)
+    (verdict,) = judge("eig", [a, b], [eigenpairs(*sl.eigh(a, b, subset_by_index=[0, 2]))])
+    assert verdict["flags"] == ["--which", "smallest"], verdict["summary"]
+    expect_sound(judge("eig", [a, b], [eigenpairs(*sl.eig(a, b)), eigenpairs(*spl.eigsh(a, 3, b, v0=np.ones(12)))]))
+    h = z + z.conj().T + np.diag(np.arange(10))
+    expect_sound(judge("eig", [h], [eigenpairs(*np.linalg.eig(h))]))
+    w, v = np.linalg.eigh(a)
+    expect_sound(judge("eig", [a], [eigenpairs(w, v * phases(rng, 12, np.complex128))]))

@@ -80,6 +80,9 @@ func (r *Reference) libraryChanges(v *audit.Verdict, f machine.Format) []change 
 		return nil
 	case r.Audit == Eig:
 		c = useRoute(routeEig, "use a dense symmetric solver (numpy.linalg.eigh)")
+		if r.HasMass() {
+			c.Advice = "use a dense solver for definite pencils (scipy.linalg.eigh(A, B))"
+		}
 	case r.Audit == KernelPCA && v.Cause == audit.Cutoff:
 		c = useRoute(routeGram, "factor the centred kernel matrix yourself (numpy.linalg.eigh)")
 	case r.Audit == KernelPCA:
