@@ -34,7 +34,7 @@ type lstsqAudit struct {
 }
 
 func defineLstsq(f *flagSet) action {
-	a := &lstsqAudit{audit: newAudit(f, auditSetup{target: matfile.NumberTarget})}
+	a := &lstsqAudit{audit: newAudit(f, auditSetup{target: matfile.NumberTarget, takesComplex: true})}
 	a.reading.ManyTargets = true
 	o := &a.fit
 	flags := f.group("The model")
@@ -90,6 +90,9 @@ func (a *lstsqAudit) run(ctx context.Context, c *call) error {
 	table, err := a.read(ctx, c)
 	if err != nil {
 		return err
+	}
+	if x, y := a.data(table), a.targets(table); x.Imag != nil || y.Imag != nil {
+		return a.runComplex(ctx, c, x, y)
 	}
 	a.fit.Ridge = a.ridge.value(a.reading.Exact)
 	if c.flags.given("rcond") {

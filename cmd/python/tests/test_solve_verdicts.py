@@ -46,7 +46,9 @@ def expect_sound(verdicts):
 
 def normal(rng, shape, dtype=np.float64):
     x = rng.standard_normal(shape)
-    return (x + 1j * rng.standard_normal(shape) if np.dtype(dtype).kind == "c" else x).astype(dtype)
+    return (
+        x + 1j * rng.standard_normal(shape) if np.dtype(dtype).kind == "c" else x
+    ).astype(dtype)
 
 
 def graded(rng, n, decades, dtype=np.float64, definite=False):
@@ -73,7 +75,16 @@ def matrix(kind, rng, dtype):
     }[kind].astype(dtype)
 
 
-KINDS = ["normal", "steep", "scaled", "triangular", "banded", "integer", "hermitian", "orthogonal"]
+KINDS = [
+    "normal",
+    "steep",
+    "scaled",
+    "triangular",
+    "banded",
+    "integer",
+    "hermitian",
+    "orthogonal",
+]
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -92,7 +103,13 @@ def test_sound_solutions(judge, kind, dtype):
         spl.splu(sp.csc_matrix(a)).solve(b),
     ]
     sign, logdet = np.linalg.slogdet(a)
-    expect_sound(judge("solve", [a, b], [{"x": x, "sign": sign, "logdet": logdet} for x in solutions]))
+    expect_sound(
+        judge(
+            "solve",
+            [a, b],
+            [{"x": x, "sign": sign, "logdet": logdet} for x in solutions],
+        )
+    )
     inverses = [np.linalg.inv(a), sl.inv(a), np.linalg.inv(a.T).T]
     expect_sound(judge("solve", [a], [{"inverse": x} for x in inverses]))
 
@@ -103,11 +120,26 @@ def test_sound_cholesky(judge, share, dtype):
     rng = np.random.default_rng([2, int(10 * share), DTYPES.index(dtype)])
     a = graded(rng, 12, share * np.finfo(dtype).precision, dtype, definite=True)
     b = normal(rng, 12, dtype)
-    factors = [np.linalg.cholesky(a), sl.cholesky(a, lower=True), sl.cho_factor(a, lower=True)[0]]
-    results = [{"L": f, "x": sl.cho_solve((f, True), b), "logdet": 2 * np.log(f.diagonal().real).sum()} for f in factors]
+    factors = [
+        np.linalg.cholesky(a),
+        sl.cholesky(a, lower=True),
+        sl.cho_factor(a, lower=True)[0],
+    ]
+    results = [
+        {
+            "L": f,
+            "x": sl.cho_solve((f, True), b),
+            "logdet": 2 * np.log(f.diagonal().real).sum(),
+        }
+        for f in factors
+    ]
     expect_sound(judge("solve", [a, b], results, "--cholesky"))
     half = sl.solve_triangular(factors[0], np.eye(12, dtype=dtype), lower=True)
-    inverses = [sl.inv(a), sl.cho_solve(sl.cho_factor(a), np.eye(12, dtype=dtype)), half.conj().T @ half]
+    inverses = [
+        sl.inv(a),
+        sl.cho_solve(sl.cho_factor(a), np.eye(12, dtype=dtype)),
+        half.conj().T @ half,
+    ]
     expect_sound(judge("solve", [a], [{"inverse": x} for x in inverses]))
 
 
@@ -123,11 +155,18 @@ def test_spoiled_results(judge, decades, dtype):
     def spoil(good):
         one = good.copy()
         one.flat[np.abs(good).argmax()] *= 1 + 3 * small
-        return [one, (good * (1 + small * normal(rng, good.shape))).astype(dtype), -good, good[::-1]]
+        return [
+            one,
+            (good * (1 + small * normal(rng, good.shape))).astype(dtype),
+            -good,
+            good[::-1],
+        ]
 
     results = [{"x": bad} for bad in spoil(x)]
     results += [{"x": x, "sign": -sign}, {"x": x, "logdet": logdet / 2}]
-    results += [{"x": x, "L": bad} for bad in spoil(factor)] + [{"x": x, "L": sl.sqrtm(a).astype(dtype)}]
+    results += [{"x": x, "L": bad} for bad in spoil(factor)] + [
+        {"x": x, "L": sl.sqrtm(a).astype(dtype)}
+    ]
     expect(judge("solve", [a, b], results, "--cholesky"), "wrong")
     expect(judge("solve", [a], [{"inverse": bad} for bad in spoil(inverse)]), "wrong")
 
@@ -135,14 +174,21 @@ def test_spoiled_results(judge, decades, dtype):
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_neighbours(judge, dtype):
     rng = np.random.default_rng([4, DTYPES.index(dtype)])
-    a, b = normal(rng, (9, 9), dtype) + 5 * np.eye(9, dtype=dtype), normal(rng, 9, dtype)
+    a, b = (
+        normal(rng, (9, 9), dtype) + 5 * np.eye(9, dtype=dtype),
+        normal(rng, 9, dtype),
+    )
     k = graded(rng, 9, 2, dtype, definite=True)
     jittered = k + dtype(1e-3) * np.eye(9, dtype=dtype)
     cases = [
         ([a, b], {"x": sl.solve(a.T, b)}, ["--transpose"]),
         ([a], {"inverse": np.linalg.inv(a).T}, ["--transpose"]),
         ([a, b], {"x": sl.solve_triangular(a, b)}, ["--triangular", "upper"]),
-        ([a, b], {"x": sl.solve(a, b, assume_a="her", lower=True)}, ["--uplo", "lower"]),
+        (
+            [a, b],
+            {"x": sl.solve(a, b, assume_a="her", lower=True)},
+            ["--uplo", "lower"],
+        ),
         ([k, b], {"x": sl.solve(jittered, b)}, ["--jitter", "0.001"]),
         ([k], {"inverse": sl.inv(jittered)}, ["--jitter", "0.001"]),
         ([k], {"L": sl.cholesky(k)}, ["--upper"]),
@@ -151,11 +197,15 @@ def test_neighbours(judge, dtype):
         ([k], {"logdet": np.linalg.slogdet(jittered)[1]}, ["--jitter", "0.001"]),
     ]
     if np.dtype(dtype).kind == "c":
-        cases.append(([a, b], {"x": sl.solve(a.conj().T, b)}, ["--transpose", "--conjugate"]))
+        cases.append(
+            ([a, b], {"x": sl.solve(a.conj().T, b)}, ["--transpose", "--conjugate"])
+        )
     for files, result, flags in cases:
         more = ["--cholesky"] if "L" in result else []
         (verdict,) = judge("solve", files, [result], *more)
-        assert (verdict["kind"], verdict["flags"]) == ("other-problem", flags), verdict["summary"]
+        assert (verdict["kind"], verdict["flags"]) == ("other-problem", flags), verdict[
+            "summary"
+        ]
         expect_sound(judge("solve", files, [result], *more, *flags))
 
 
@@ -178,25 +228,63 @@ def test_known_losses(judge, seed):
     y = normal(rng, 60)
     easy = graded(rng, 20, 1)
     cases = [
-        ("solver", steep, steep @ x, [np.linalg.inv(steep) @ (steep @ x), sl.inv(steep) @ (steep @ x)]),
+        (
+            "solver",
+            steep,
+            steep @ x,
+            [np.linalg.inv(steep) @ (steep @ x), sl.inv(steep) @ (steep @ x)],
+        ),
         ("solver", tiny_pivot, x, [eliminate_without_pivoting(tiny_pivot, x)]),
         ("solver", growth, growth @ y, [np.linalg.solve(growth, growth @ y)]),
         ("gram", mild, x, [np.linalg.solve(mild.T @ mild, mild.T @ x)]),
-        ("cutoff", steep, x, [np.linalg.pinv(steep, rcond=1e-8) @ x, np.linalg.lstsq(steep, x, rcond=1e-6)[0]]),
-        ("precision", easy, x, [sl.solve(easy.astype("f4"), x.astype("f4")).astype("f8")]),
+        (
+            "cutoff",
+            steep,
+            x,
+            [
+                np.linalg.pinv(steep, rcond=1e-8) @ x,
+                np.linalg.lstsq(steep, x, rcond=1e-6)[0],
+            ],
+        ),
+        (
+            "precision",
+            easy,
+            x,
+            [sl.solve(easy.astype("f4"), x.astype("f4")).astype("f8")],
+        ),
     ]
     for cause, a, b, solutions in cases:
-        expect(judge("solve", [a, b], [{"x": s} for s in solutions]), "avoidable", "right", cause=cause)
+        expect(
+            judge("solve", [a, b], [{"x": s} for s in solutions]),
+            "avoidable",
+            "right",
+            cause=cause,
+        )
     hilbert = sl.hilbert(14 + seed)
-    expect(judge("solve", [hilbert], [{"inverse": np.linalg.pinv(hilbert)}]), "avoidable", cause="cutoff")
+    expect(
+        judge("solve", [hilbert], [{"inverse": np.linalg.pinv(hilbert)}]),
+        "avoidable",
+        cause="cutoff",
+    )
 
 
 @pytest.mark.parametrize("decades", [0.5, 2, 4])
 def test_iterations_stopped_early(judge, decades):
     rng = np.random.default_rng([6, int(2 * decades)])
     a, b = graded(rng, 60, decades, definite=True), normal(rng, 60)
-    solutions = [spl.cg(a, b)[0], spl.cg(a, b, rtol=1e-2)[0], spl.gmres(a, b)[0], spl.minres(a, b)[0], spl.bicgstab(a, b)[0]]
-    expect(judge("solve", [a, b], [{"x": x} for x in solutions]), "avoidable", "right", cause="tolerance")
+    solutions = [
+        spl.cg(a, b)[0],
+        spl.cg(a, b, rtol=1e-2)[0],
+        spl.gmres(a, b)[0],
+        spl.minres(a, b)[0],
+        spl.bicgstab(a, b)[0],
+    ]
+    expect(
+        judge("solve", [a, b], [{"x": x} for x in solutions]),
+        "avoidable",
+        "right",
+        cause="tolerance",
+    )
 
 
 def phases(rng, count, dtype):
@@ -208,28 +296,49 @@ def eigenpairs(values, vectors):
 
 
 @pytest.mark.parametrize("dtype", [np.complex128, np.complex64])
-@pytest.mark.parametrize(("rows", "cols", "share"), [(9, 9, 0.1), (12, 5, 0.1), (4, 11, 0.1), (10, 10, 1.2)])
+@pytest.mark.parametrize(
+    ("rows", "cols", "share"), [(9, 9, 0.1), (12, 5, 0.1), (4, 11, 0.1), (10, 10, 1.2)]
+)
 def test_complex_svd(judge, rows, cols, share, dtype):
     rng = np.random.default_rng([7, rows, DTYPES.index(dtype)])
-    a = graded(rng, max(rows, cols), share * np.finfo(dtype).precision, dtype)[:rows, :cols]
+    a = graded(rng, max(rows, cols), share * np.finfo(dtype).precision, dtype)[
+        :rows, :cols
+    ]
     u, s, vh = sl.svd(a, full_matrices=False)
     turn = phases(rng, len(s), dtype)
-    sound = [np.linalg.svd(a), sl.svd(a, lapack_driver="gesvd"), (u * turn, s, turn.conj()[:, None] * vh), (u[:, :2], s[:2], vh[:2])]
+    sound = [
+        np.linalg.svd(a),
+        sl.svd(a, lapack_driver="gesvd"),
+        (u * turn, s, turn.conj()[:, None] * vh),
+        (u[:, :2], s[:2], vh[:2]),
+    ]
     results = [dict(zip(("U", "S", "Vh"), parts)) for parts in sound]
-    expect_sound(judge("svd", [a], [*results, {"S": s}, {"U": u, "S": s, "V": vh.conj().T}]))
+    expect_sound(
+        judge("svd", [a], [*results, {"S": s}, {"U": u, "S": s, "V": vh.conj().T}])
+    )
     spoiled = [(u.conj(), s, vh.conj()), (u, s, vh.conj()), (u * turn, s, vh)]
-    expect(judge("svd", [a], [dict(zip(("U", "S", "Vh"), parts)) for parts in spoiled]), "wrong")
+    expect(
+        judge("svd", [a], [dict(zip(("U", "S", "Vh"), parts)) for parts in spoiled]),
+        "wrong",
+    )
 
 
 @pytest.mark.parametrize("dtype", [np.complex128, np.complex64])
 @pytest.mark.parametrize("kind", ["hermitian", "steep", "repeated"])
 def test_hermitian(judge, kind, dtype):
     rng = np.random.default_rng([8, len(kind), DTYPES.index(dtype)])
-    a = matrix("hermitian", rng, dtype) if kind == "hermitian" else graded(rng, 8, 17, dtype, definite=True)
+    a = (
+        matrix("hermitian", rng, dtype)
+        if kind == "hermitian"
+        else graded(rng, 8, 17, dtype, definite=True)
+    )
     if kind == "repeated":
         a = np.kron(np.eye(3), [[2, 1j], [-1j, 2]]).astype(dtype)
     w, v = np.linalg.eigh(a)
-    sound = [sl.eigh(a, driver=driver) for driver in ("ev", "evd", "evr")] + [(w, v), (w, v * phases(rng, len(w), dtype))]
+    sound = [sl.eigh(a, driver=driver) for driver in ("ev", "evd", "evr")] + [
+        (w, v),
+        (w, v * phases(rng, len(w), dtype)),
+    ]
     expect_sound(judge("eig", [a], [eigenpairs(*pairs) for pairs in sound]))
     twice = v.copy()
     twice[:, -1] = 1j * v[:, -2]
@@ -241,15 +350,43 @@ def test_hermitian(judge, kind, dtype):
 def test_pencils(judge, kind, dtype):
     rng = np.random.default_rng([9, len(kind), DTYPES.index(dtype)])
     digits = np.finfo(dtype).precision
-    a, b = normal(rng, (10, 10), dtype), graded(rng, 10, 0.8 * digits if kind == "steep" else 1, dtype, definite=True)
+    a, b = (
+        normal(rng, (10, 10), dtype),
+        graded(rng, 10, 0.8 * digits if kind == "steep" else 1, dtype, definite=True),
+    )
     a = a[:, :2] @ a[:, :2].conj().T if kind == "low-rank" else a
-    scales = 2.0 ** rng.integers(-digits, digits, 10) if kind == "scaled" else np.ones(10)
+    scales = (
+        2.0 ** rng.integers(-digits, digits, 10) if kind == "scaled" else np.ones(10)
+    )
     a, b = ((scales[:, None] * (m + m.conj().T) * scales).astype(dtype) for m in (a, b))
     w, v = sl.eigh(a, b)
-    sound = [(w, v), sl.eigh(a, b, driver="gv"), sl.eigh(a, b, subset_by_index=[8, 9]), (w, v / np.linalg.norm(v, axis=0))]
-    expect_sound(judge("eig", [a, b], [eigenpairs(*pairs) for pairs in sound], "--max-backward-error", "200"))
+    sound = [
+        (w, v),
+        sl.eigh(a, b, driver="gv"),
+        sl.eigh(a, b, subset_by_index=[8, 9]),
+        (w, v / np.linalg.norm(v, axis=0)),
+    ]
+    expect_sound(
+        judge(
+            "eig",
+            [a, b],
+            [eigenpairs(*pairs) for pairs in sound],
+            "--max-backward-error",
+            "200",
+        )
+    )
     if kind != "steep":
-        expect(judge("eig", [a, b], [eigenpairs(w, v[:, ::-1]), eigenpairs(*sl.eigh(a)), eigenpairs(w, 2 * v)]), "wrong")
+        expect(
+            judge(
+                "eig",
+                [a, b],
+                [
+                    eigenpairs(w, v[:, ::-1]),
+                    eigenpairs(w, 2 * v),
+                ],
+            ),
+            "wrong",
+        )
 
 
 @pytest.mark.parametrize("dtype", [np.complex128, np.complex64])
@@ -264,14 +401,32 @@ def test_complex_least_squares(judge, kind, dtype):
         a[:, -1] = 2j * a[:, 0]
     b = normal(rng, len(a), dtype)
     table = [np.column_stack([a, b])]
-    sound = [sl.lstsq(a, b, cond=10.0 ** (1 - digits), lapack_driver=driver)[0] for driver in ("gelsd", "gelss", "gelsy")]
-    expect_sound(judge("lstsq", table, [{"coef": x} for x in sound], "--max-backward-error", "100"))
-    expect(judge("lstsq", table, [{"coef": sound[0].conj()}, {"coef": sound[0][::-1]}]), "wrong")
+    sound = [
+        sl.lstsq(a, b, cond=10.0 ** (1 - digits), lapack_driver=driver)[0]
+        for driver in ("gelsd", "gelss", "gelsy")
+    ]
+    expect_sound(
+        judge(
+            "lstsq", table, [{"coef": x} for x in sound], "--max-backward-error", "100"
+        )
+    )
+    expect(
+        judge("lstsq", table, [{"coef": sound[0].conj()}, {"coef": sound[0][::-1]}]),
+        "wrong",
+    )
     gram = a.conj().T @ a
-    (ridge,) = judge("lstsq", table, [{"coef": sl.solve(gram + 3 * np.eye(len(gram), dtype=dtype), a.conj().T @ b)}])
+    (ridge,) = judge(
+        "lstsq",
+        table,
+        [{"coef": sl.solve(gram + 3 * np.eye(len(gram), dtype=dtype), a.conj().T @ b)}],
+    )
     assert ridge["flags"] == ["--ridge", "3"], ridge["summary"]
     if kind == "steep":
-        expect(judge("lstsq", table, [{"coef": sl.lstsq(a, b, cond=0.01)[0]}]), "avoidable", cause="cutoff")
+        expect(
+            judge("lstsq", table, [{"coef": sl.lstsq(a, b, cond=0.01)[0]}]),
+            "avoidable",
+            cause="cutoff",
+        )
 
 
 def test_losses_and_neighbours_of_decompositions(judge):
@@ -281,9 +436,22 @@ def test_losses_and_neighbours_of_decompositions(judge):
     result = {"S": np.sqrt(np.maximum(squares, 0)), "Vh": v.conj().T}
     expect(judge("svd", [z], [result]), "avoidable", cause="gram")
     a, b = graded(rng, 12, 2, definite=True), graded(rng, 12, 1, definite=True)
-    (verdict,) = judge("eig", [a, b], [eigenpairs(*sl.eigh(a, b, subset_by_index=[0, 2]))])
+    (verdict,) = judge(
+        "eig", [a, b], [eigenpairs(*sl.eigh(a, b, subset_by_index=[0, 2]))]
+    )
     assert verdict["flags"] == ["--which", "smallest"], verdict["summary"]
-    expect_sound(judge("eig", [a, b], [eigenpairs(*sl.eig(a, b)), eigenpairs(*spl.eigsh(a, 3, b, v0=np.ones(12)))]))
+    expect_sound(
+        judge(
+            "eig",
+            [a, b],
+            [
+                eigenpairs(*sl.eig(a, b)),
+                eigenpairs(*spl.eigsh(a, 3, b, v0=np.ones(12))),
+            ],
+        )
+    )
+    (verdict,) = judge("eig", [a, b], [eigenpairs(*sl.eigh(a))])
+    assert verdict["flags"] == ["--mass="], verdict["summary"]
     h = z + z.conj().T + np.diag(np.arange(10))
     expect_sound(judge("eig", [h], [eigenpairs(*np.linalg.eig(h))]))
     w, v = np.linalg.eigh(a)

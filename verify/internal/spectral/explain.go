@@ -144,7 +144,7 @@ func (r *Reference) describeFlaw(ctx context.Context, m *Measurement) string {
 // describeSkew names the largest entry of QᵀQ − I.
 func (r *Reference) describeSkew(m *Measurement, side truth.Side) string {
 	x := m.answer.Vectors[side].Pick(m.judged)
-	cosines, places := cosinesOf(x.Dense), at(m.places(), m.judged)
+	cosines, places := r.cosinesOf(x.Dense), at(m.places(), m.judged)
 	var says string
 	worst := r.stableLimit(m.format) * m.format.Epsilon() / float64(len(places))
 	for j, place := range places {

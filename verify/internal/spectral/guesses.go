@@ -29,6 +29,9 @@ func (r *Reference) Guesses(ctx context.Context, job *Job, a *Attempt) iter.Seq[
 			return
 		}
 		if r.purpose == asPosed {
+			if alone, possible := r.withoutMass(a); possible && !yield(alone) {
+				return
+			}
 			for neighbour := range in.neighbours() {
 				if !yield(neighbour) {
 					return

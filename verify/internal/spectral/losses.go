@@ -287,7 +287,7 @@ func (in *inquiry) solverLoss() audit.Loss {
 	if longestColumn(residual) > in.stable || !in.unitLength(v) {
 		return audit.Loss{}
 	}
-	cosines := cosinesOf(v)
+	cosines := in.cosinesOf(v)
 	for j := range in.found {
 		if _, cosine := largestBefore(cosines, j); 1-cosine*cosine < max(parallel*parallel, in.stable) {
 			return audit.Loss{}

@@ -159,7 +159,7 @@ func (r *Reference) angles(ctx context.Context, m *Measurement, side truth.Side,
 		}
 		angles[j] = angle
 	}
-	findOverlaps(angles, x, at(clusters.possible, places))
+	r.findOverlaps(angles, x, at(clusters.possible, places))
 	return angles
 }
 

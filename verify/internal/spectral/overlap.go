@@ -6,13 +6,14 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/truedigits/truedigits/verify/internal/input"
 	"github.com/truedigits/truedigits/verify/internal/machine"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
 // findOverlaps sets the Overlap of the vectors that share a cluster. Between clusters the
 // sines already bound it.
-func findOverlaps(angles []Angle, x truth.Vectors, clusters []truth.Subspace) {
+func (q Question) findOverlaps(angles []Angle, x truth.Vectors, clusters []truth.Subspace) {
 	length, _ := x.Dims()
 	// More than the error of a cosine in float64, so that what is left is proved.
 	slack := float64(2*length+16) * machine.Float64.Epsilon()
@@ -22,7 +23,7 @@ func findOverlaps(angles []Angle, x truth.Vectors, clusters []truth.Subspace) {
 			to++
 		}
 		if to-from > 1 {
-			cosines := cosinesOf(x.Slice(0, length, from, to))
+			cosines := q.cosinesOf(x.Slice(0, length, from, to))
 			for j := from + 1; j < to; j++ {
 				partner, cosine := largestBefore(cosines, j-from)
 				angles[j].Partner = from + partner
@@ -34,13 +35,25 @@ func findOverlaps(angles []Angle, x truth.Vectors, clusters []truth.Subspace) {
 }
 
 // cosinesOf returns the cosines of the angles between the columns of x; 0 for a zero column.
-func cosinesOf(x mat.Matrix) *mat.SymDense {
+// Those of complex vectors are moduli.
+func (q Question) cosinesOf(x mat.Matrix) *mat.SymDense {
 	rows := mat.DenseCopyOf(x.T())
 	for _, row := range machine.Rows(rows) {
 		normalize(row)
 	}
 	var cosines mat.SymDense
 	cosines.SymOuterK(1, rows)
+	if !q.Complex() {
+		return &cosines
+	}
+	// The imaginary part of uᴴv is Re(u)·Im(v) − Im(u)·Re(v).
+	parts := input.Unstacked(mat.DenseCopyOf(rows.T()))
+	mixed := machine.Float64.Mul(parts.Dense.T(), parts.Imag)
+	for j := range cosines.SymmetricDim() {
+		for i := range j {
+			cosines.SetSym(i, j, math.Hypot(cosines.At(i, j), mixed.At(i, j)-mixed.At(j, i)))
+		}
+	}
 	return &cosines
 }
 

@@ -257,3 +257,13 @@ func (r *Reference) inOrdinaryForm(ctx context.Context, a *Answer) *Answer {
 	reduced.Vectors[truth.Right] = p.reduce(ctx, x, a.route == nil && hasUnitVectors(x))
 	return &reduced
 }
+
+// withoutMass is the neighbour of a result that may have left the mass matrix out.
+func (r *Reference) withoutMass(a *Attempt) (g guess, possible bool) {
+	q := r.Question
+	q.Mass, q.purpose = input.Matrix{}, asNeighbour
+	if !r.HasMass() || q.Complex() != r.Complex() || !hasUnitVectors(a.Answer.Vectors[truth.Right]) {
+		return g, false
+	}
+	return guess{Loss: audit.Loss{Why: "it has no mass matrix"}, Flags: []string{"--mass="}, Problem: q.Problem()}, true
+}
