@@ -101,6 +101,7 @@ func LeastSquares(ctx context.Context, x, y mat.Matrix, o LeastSquaresOptions) (
 		name: "lstsq", data: model.X, problem: problem,
 		accept:   func(r FitResult) (audit.Result[lstsq.Answer], error) { return acceptFit(model, r) },
 		describe: func(ctx context.Context, outcome *lstsq.Outcome) *Fit { return describeFit(ctx, outcome, model) },
+		certify:  lstsq.Certify,
 	}
 	return b.run(ctx, o.Options, o.Result)
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/verify"
+	"github.com/truedigits/truedigits/verify/internal/certify/certifytest"
 )
 
 // designOf is the matrix that the options make of x.
@@ -44,6 +45,7 @@ func TestPropertyLeastSquaresMatchesFractions(t *testing.T) {
 			t.Error(err)
 			return
 		}
+		certifytest.Holds(t, f.Certificate)
 		design, first := designOf(ratRowsOf(x), o)
 		a, rank := leastNorm(design.t().mul(design).plus(o.Ridge, diagonalFrom(len(design[0]), first)), design.t().mul(ratRowsOf(y)))
 		if o.Ridge.Sign() == 0 && *f.Reference.Rank != rank {
