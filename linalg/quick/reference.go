@@ -3,6 +3,7 @@ package quick
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/truedigits/truedigits/linalg"
@@ -62,44 +63,58 @@ func (r *Reference) restIsNotZero() bool {
 	return low > 0 || high < 0
 }
 
-// countZeros asks for the exact rank, if a block that holds zero has more values than
-// are known to be zero. It returns the rank, or −1.
-func (r *Reference) countZeros(ctx context.Context) int {
-	if !r.Placed || !r.restIsNotZero() {
-		return -1
+// nearZero returns the only block that may hold zeros, if there is one.
+func (r *Reference) nearZero() (b residual.Block, found bool) {
+	k := slices.IndexFunc(r.certificate.Blocks, residual.Block.HoldsZero)
+	if k < 0 || !r.Placed || !r.restIsNotZero() {
+		return b, false
 	}
-	for _, b := range r.certificate.Blocks {
-		if !b.HoldsZero() {
-			continue
-		}
-		if b.Size() > r.zeros && r.p.matrix.patternZeros != nil {
-			r.zeros = max(r.zeros, r.p.matrix.patternZeros())
-		}
-		if sameRank := r.p.matrix.source.SameRank; b.Size() > r.zeros && sameRank != nil {
-			if m := sameRank(ctx); m != nil && m.Radius().IsZero() {
-				if rank, proved := linalg.Rank(ctx, m); proved {
-					r.zeros = r.p.Order() - rank
-					return rank
-				}
+	return r.certificate.Blocks[k], true
+}
+
+// findZeros looks for more zeros, once, if a block may have more than are known. It
+// reports whether it found any.
+func (r *Reference) findZeros(ctx context.Context) bool {
+	p := r.p
+	b, found := r.nearZero()
+	if !found || b.Size() <= p.zeros || p.rankAsked {
+		return false
+	}
+	p.rankAsked = true
+	if p.matrix.patternZeros != nil {
+		p.zeros = max(p.zeros, p.matrix.patternZeros())
+	}
+	if sameRank := p.matrix.source.SameRank; b.Size() > p.zeros && sameRank != nil {
+		if m := sameRank(ctx); m != nil && m.Radius().IsZero() {
+			if rank, proved := linalg.Rank(ctx, m); proved {
+				p.zeros, p.rank = max(p.zeros, p.Order()-rank), rank
 			}
 		}
-		if b.Size() != r.zeros {
-			return -1
-		}
-		return r.p.Order() - r.zeros
 	}
-	return r.p.Order()
+	more := p.zeros > r.zeros
+	r.zeros = p.zeros
+	clear(r.measured[residual.Long]) // zeros have other long vectors
+	return more
+}
+
+// provedRank returns the rank, or −1.
+func (r *Reference) provedRank() int {
+	b, found := r.nearZero()
+	switch {
+	case found && r.isZero(b):
+		return r.p.Order() - r.zeros
+	case !found && r.Placed && r.restIsNotZero():
+		return r.p.Order()
+	}
+	return r.p.rank
 }
 
 // conclude fills in the public fields. It fails if the matrix has fewer zeros than claimed.
 func (r *Reference) conclude(ctx context.Context) bool {
-	known := r.zeros
-	r.Rank, r.Bits = r.countZeros(ctx), wordBits
-	if r.Rank > r.p.Order()-known {
+	r.findZeros(ctx)
+	r.Rank, r.Bits = r.provedRank(), wordBits
+	if r.Rank > r.p.Order()-r.zeros {
 		return false
-	}
-	if r.zeros != known {
-		clear(r.measured[residual.Long]) // zeros have other long vectors
 	}
 	if !r.Sharp && r.Placed {
 		r.review(ctx, true)

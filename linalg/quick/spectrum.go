@@ -68,6 +68,9 @@ type proof struct {
 	end    newton.End
 	// transposed says that Problem has the transpose, so its short vectors are the left ones.
 	transposed bool
+	// At least zeros values are zero. rank is −1 unless it was asked for and proved.
+	zeros, rank int
+	rankAsked   bool
 }
 
 func prove(ctx context.Context, a Matrix, result Result, singular bool) (*Reference, error) {
@@ -102,7 +105,7 @@ func prove(ctx context.Context, a Matrix, result Result, singular bool) (*Refere
 }
 
 func newProof(a Matrix, result Result, singular bool) *proof {
-	p := &proof{matrix: a}
+	p := &proof{matrix: a, zeros: a.source.MinZeros, rank: -1}
 	p.Problem = newton.Problem{A: a.a, Singular: singular, Epsilon: cmp.Or(result.Epsilon, 2*dense.Roundoff)}
 	switch {
 	case result.End == Smallest:
@@ -143,6 +146,9 @@ func (p *proof) refine(ctx context.Context, c *newton.Candidates) *Reference {
 		c.Improve(ctx, open)
 		r = p.newReference(ctx, c)
 		open = r.review(ctx, false)
+		if len(open) == 0 && !r.Sharp && r.findZeros(ctx) { // their long vectors may need better others
+			open = r.review(ctx, false)
+		}
 
 		var bits float64
 		for j := range c.Values {
@@ -176,7 +182,7 @@ func (p *proof) unplaced(ctx context.Context) *Reference {
 func (p *proof) newReference(ctx context.Context, c *newton.Candidates) *Reference {
 	r := &Reference{p: p, candidates: c, certificate: residual.Certify(ctx, c.Pairs, c.Rest)}
 	r.Placed = r.certificate.Placed
-	r.zeros = p.matrix.source.MinZeros
+	r.zeros = p.zeros
 	r.blockOf = make([]int, len(c.Values))
 	for k, b := range r.certificate.Blocks {
 		for j := b.From; j < b.To; j++ {
