@@ -10,8 +10,8 @@ import (
 // Sparse is a matrix in compressed rows: row i has Values[k] in column Columns[k], for
 // Starts[i] ≤ k < Starts[i+1], and its columns rise.
 //
-// A large one stays sparse in [SVD], [Eig] and [PCA] without Standardize, if the audit
-// is Quick and has a Result. No route can then run. Otherwise its zeros are written out.
+// A large one stays sparse in [SVD], [Eig] and [PCA] without Standardize or Mass, if the
+// audit is Quick and has a Result. No route can then run. Otherwise its zeros are written out.
 type Sparse struct {
 	Rows, Cols      int
 	Starts, Columns []int
@@ -42,7 +42,8 @@ func (o SpectrumOptions) matrix(name spectral.Audit, a mat.Matrix) (input.Matrix
 		return m, err
 	}
 	small := float64(s.Rows)*float64(s.Cols) <= mostDensified
-	if small || !o.Quick || o.Result == nil || o.Standardize || name == spectral.KernelPCA {
+	needsDense := o.Standardize || o.Mass != nil || name == spectral.KernelPCA
+	if small || needsDense || !o.Quick || o.Result == nil {
 		return m.Densified(), nil
 	}
 	return m, nil

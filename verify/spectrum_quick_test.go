@@ -134,6 +134,14 @@ func TestALargeSparseMatrixHasOnlyTheQuickProof(t *testing.T) {
 	}
 }
 
+func TestAnUncentredPCAOfSparseDataIsRecognised(t *testing.T) {
+	a, result := spikes(30_000, 200, 0)
+	found := mustAudit(t, PCA, a, SpectrumOptions{Options: Options{Quick: true, TrustDigits: 8}, Result: result})
+	if v := found.Routes[0].Verdict; v.Kind != KindOtherProblem {
+		t.Errorf("the verdict is %+v", v)
+	}
+}
+
 func TestValuesThatAreNotPlacedSaySo(t *testing.T) {
 	a, result := spikes(17_000, 17_000, 0)
 	found := mustAudit(t, Eig, a, SpectrumOptions{Options: Options{Quick: true}, Result: result})

@@ -341,6 +341,12 @@ func (in *inquiry) otherEnds(posed neighbour) iter.Seq[guess] {
 				return
 			}
 		}
+		if !in.Symmetric() { // centring is the one preparation that keeps the data sparse
+			n := posed
+			n.Center = !in.Center
+			why, flags := in.prepared(n.Preparation)
+			yield(in.guessOf(n.differs(why, flags...)))
+		}
 	}
 }
 
