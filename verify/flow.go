@@ -11,7 +11,6 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/flow"
 	"github.com/truedigits/truedigits/verify/internal/input"
-	"github.com/truedigits/truedigits/verify/internal/testmatrix"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
@@ -20,7 +19,7 @@ type FlowOptions struct {
 	Options
 	// Test and TestTargets are held-out data with the columns of the training data, or nil.
 	Test, TestTargets mat.Matrix
-	// Features, if not nil, makes Φ from the data's rows, exactly.
+	// Features, if not nil, makes Φ from the data's rows.
 	Features *RandomFeatures
 	// Times are where to evaluate the path, from 0 to +Inf and in any order. Nil
 	// means the times of Result, or else a logarithmic grid over the whole path,
@@ -44,18 +43,6 @@ type FlowOptions struct {
 	Result *FlowResult
 	// Modes is how many leading modes to return in the findings.
 	Modes int
-}
-
-// RandomFeatures describes Φᵢⱼ = act(xᵢ·bⱼ), with the bⱼ uniform on the unit
-// sphere and then rounded to multiples of 2⁻²⁰.
-type RandomFeatures struct {
-	// Kind is "relu" for max(z, 0), or "indicator" for 1{z > 0}.
-	Kind string `json:"kind"`
-	// Width is the number of features. A larger one extends the same list of bⱼ.
-	Width int    `json:"width"`
-	Seed  uint64 `json:"seed"`
-	// Bias appends a 1 to each xᵢ, so that the bⱼ have one more dimension.
-	Bias bool `json:"bias"`
 }
 
 // FlowResult is a path computed elsewhere.
@@ -97,7 +84,7 @@ func Flow(ctx context.Context, x, y mat.Matrix, o FlowOptions) (*Trajectory, err
 			return resultOf(answer, r.Precision, r.Origin), err
 		},
 		describe: func(ctx context.Context, outcome *flow.Outcome) *Trajectory {
-			return o.describe(ctx, outcome, model, o.Features != nil || data.UseExact)
+			return o.describe(ctx, outcome, model, o.Features.areExact(data))
 		},
 	}
 	return b.run(ctx, o.Options, o.Result)
@@ -174,45 +161,6 @@ func (o FlowOptions) addSamples(ctx context.Context, m *flow.Model, data, target
 		return fmt.Errorf("the test set: %w", err)
 	}
 	return ctx.Err()
-}
-
-// designer returns the function that makes Φ from any rows like those of data. Without
-// features, Φ is the rows themselves.
-func (f *RandomFeatures) designer(ctx context.Context, data input.Matrix) (func(input.Matrix) (trajectory.Design, error), error) {
-	rows, dim := data.Dims()
-	if f == nil {
-		return func(d input.Matrix) (trajectory.Design, error) {
-			points, err := d.Problem()
-			if err != nil {
-				return trajectory.Design{}, err
-			}
-			return trajectory.Held(points), nil
-		}, trajectory.CheckSide(rows, dim)
-	}
-	if f.Bias {
-		dim++
-	}
-	act, known := map[string]testmatrix.Activation{"relu": testmatrix.ReLU, "indicator": testmatrix.Indicator}[f.Kind]
-	switch {
-	case !known:
-		return nil, fmt.Errorf("there are no %q features; choose relu or indicator", f.Kind)
-	case f.Width < 1 || f.Width > maxDirectionEntries/dim:
-		return nil, fmt.Errorf("the width must be from 1 to %d features, not %d", maxDirectionEntries/dim, f.Width)
-	}
-	if err := trajectory.CheckSide(rows, f.Width); err != nil {
-		return nil, err
-	}
-	directions := testmatrix.Sphere(testmatrix.New(f.Seed, "features"), f.Width, dim)
-	return func(d input.Matrix) (trajectory.Design, error) {
-		points, err := d.Problem()
-		if err != nil {
-			return trajectory.Design{}, err
-		}
-		if f.Bias {
-			points = trajectory.WithConstant(points, false)
-		}
-		return trajectory.Features(ctx, points, directions, act), nil
-	}, nil
 }
 
 var flowInfo = AuditInfo{

@@ -13,13 +13,14 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-var featureKinds = []string{"relu", "indicator"}
+var featureKinds = []string{"relu", "indicator", "tanh", "fourier"}
 
 func flowCommand() command {
 	return command{
 		name: "flow", usage: "FILE|--example NAME [flags]",
 		about: "Proves the path a(t) of gradient flow on a linear model from a = 0, with its training and test error, and says until " +
-			"when each route can be trusted. FILE has the n×m feature matrix Φ and a column of targets, or raw points for --features." + aboutFiles,
+			"when each route can be trusted. FILE has the n×m feature matrix Φ and a column of targets, or raw points for --features. " +
+			"With --kernel it follows the limit of infinite width; see kernel-flow." + aboutFiles,
 		examples: []example{
 			{"See the test error fall, level off and rise at m = n; needs no file", "flow --example relu -o report.html"},
 			{"Follow your own features along the whole path", "flow train.csv --test test.csv"},
@@ -60,7 +61,8 @@ func defineFlow(f *flagSet) action {
 	flags.Var(valueOf(&a.rcond, nonNegativeNumber.parseFloat), "rcond", "make the routes drop the singular values up to `R`·σ₁")
 
 	flags = f.group("Random features")
-	flags.Var(valueOf(&a.features.Kind, oneOf(featureKinds...)), "features", "make Φ from the rows x, with random unit vectors b; `KIND` is relu, max(x·b, 0), or indicator, 1{x·b > 0}")
+	flags.Var(valueOf(&a.features.Kind, oneOf(featureKinds...)), "features",
+		"make Φ from the rows x, with random vectors b; `KIND` is relu, max(x·b, 0); indicator, 1{x·b > 0}; tanh; or fourier")
 	flags.Var(valueOf(&a.features.Width, positiveCount), "width", "make `M` features (default: as many as there are rows)")
 	flags.Uint64Var(&a.features.Seed, "seed", 0, "the seed `N` of the features, and of an example's points (default 0)")
 	flags.BoolVar(&a.features.Bias, "bias", false, "give each feature a bias term, by adding a column of ones to x")
@@ -92,7 +94,7 @@ func (a *flowAudit) checkFlags(c *call) error {
 		misplaced = append(misplaced, c.flags.refuse("is already set by --example; leave it out", "features"))
 	}
 	if a.example == "" && a.features.Kind == "" {
-		misplaced = append(misplaced, c.flags.refuse("needs --features relu or --features indicator", "width", "seed", "bias"))
+		misplaced = append(misplaced, c.flags.refuse("needs --features", "width", "seed", "bias"))
 	}
 	if a.steps == nil && !c.flags.given("descent") {
 		misplaced = append(misplaced, c.flags.refuse("is the size of a step, and needs --steps", "rate"))

@@ -58,7 +58,7 @@ func newStudyRun(f *flagSet) *studyRun {
 	flags.Var(valueOf(&s.TestRows, positiveCount), "test-rows", "test on `N` samples, or all that the data have")
 	flags.Var(listOf(&r.widths, parseCounts), "m", "sweep, mnist: the numbers of features, as a `LIST` such as 10,30:50:5 (FROM:TO:STEP)")
 	flags.Var(listOf(&r.dims, parseCounts), "d", "the dimension of generated points; for sweep a `LIST` (default 10)")
-	flags.Var(listOf(&s.Features, oneOf("relu", "indicator", "columns")), "features", "the `KINDS` of features, between commas: relu, indicator, or columns of --data")
+	flags.Var(listOf(&s.Features, oneOf(append(featureKinds, "columns")...)), "features", "the `KINDS` of features, between commas: relu, indicator; in a sweep also tanh, fourier, or columns of --data")
 	flags.Var(valueOf(&s.Function, oneOf(study.Functions()...)), "function", "the target `NAME` on generated points: "+strings.Join(study.Functions(), ", ")+" (default one)")
 	flags.Var(valueOf(&s.Precision, oneOf(verify.Float64, verify.Float32)), "precision", "sweep: the `TYPE` that the routes work in, float64 or float32")
 

@@ -24,7 +24,8 @@ type Settings struct {
 	// M lists numbers of features, and D dimensions of generated points.
 	M []int `json:"m,omitempty"`
 	D []int `json:"d,omitempty"`
-	// Features lists kinds of features: "relu", "indicator" or, in a sweep of given
+	// Features lists kinds of features: "relu", "indicator", in a sweep also "tanh"
+	// and "fourier" and, in one of given
 	// data, "columns" for m of their own columns.
 	Features []string `json:"features,omitempty"`
 	// Function is the target on generated points, one of those in Functions.
@@ -169,8 +170,10 @@ func checkRange(name string, least, most int, values ...int) error {
 
 func (s Settings) check(data *Data) error {
 	for _, kind := range s.Features {
-		if !slices.Contains(bothKinds, kind) && (kind != ownColumns || data == nil) {
-			return fmt.Errorf("there are no %q features; choose relu or indicator, or columns in a sweep of your data", kind)
+		smooth := s.Name == "sweep" && (kind == "tanh" || kind == "fourier")
+		if !slices.Contains(bothKinds, kind) && !smooth && (kind != ownColumns || data == nil) {
+			return fmt.Errorf("there are no %q features; choose relu or indicator; in a sweep also tanh, fourier, "+
+				"or columns of your data", kind)
 		}
 	}
 	switch {
