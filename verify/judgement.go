@@ -24,6 +24,9 @@ type Judgement struct {
 	// Summary says it all in plain words, and Notes what else a reader should know.
 	Summary string   `json:"summary"`
 	Notes   []string `json:"notes,omitempty"`
+	// Gaps has any of "missing", "unused" and "coarser": what Options.Strict fails. Notes
+	// says which arrays.
+	Gaps []string `json:"gaps,omitempty"`
 	// Route is "result", or "result-2" and so on, and Source says where that is from.
 	Route  string `json:"route"`
 	Source string `json:"source,omitempty"`
@@ -98,7 +101,8 @@ func judgementOf[A, M any](a *audit.Attempt[A, M]) *Judgement {
 	}
 	j := &Judgement{
 		Kind: Kind(v.Kind), Cause: Loss(v.Cause), Digits: Number(v.Digits), Precision: Precision(a.Format),
-		Flags: append([]string{}, v.Flags...), Summary: v.Summary, Notes: v.Notes, Route: a.Name, Source: v.Source,
+		Flags: append([]string{}, v.Flags...), Summary: v.Summary, Notes: v.Notes, Gaps: v.Gaps,
+		Route: a.Name, Source: v.Source,
 	}
 	if r := v.Remedy; r != nil {
 		j.Settings = r.Settings

@@ -94,7 +94,7 @@ func TestComplexVectorsAreRefusedNotSkipped(t *testing.T) {
 		t.Fatal(err)
 	}
 	inFolderWith(t, map[string]string{"x.csv": "2\n", "r.npz": file.String()})
-	wantRefusal(t, "svd x.csv --result r.npz --min-digits 5", "complex")
+	wantRefusal(t, "pca x.csv --result r.npz --min-digits 5", "complex")
 }
 
 func TestPrecisionOfAResult(t *testing.T) {

@@ -3,6 +3,7 @@ package verifytest_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,6 +47,37 @@ func TestAWrongVectorFailsTheTest(t *testing.T) {
 	result := verify.Result{Values: []float64{3, 1}, U: mat.NewDense(2, 2, []float64{1, 0, 0, 1})}
 	verifytest.Eig(inner, mat.NewSymDense(2, []float64{2, 1, 1, 2}), result, verifytest.Limits{MinDigits: 3})
 	if len(inner.failures) != 1 || !strings.Contains(inner.failures[0], "eigenvector 1") {
+		t.Errorf("failures: %q", inner.failures)
+	}
+}
+
+func TestStrictFailsAPartOfTheAnswer(t *testing.T) {
+	for strict, want := range map[bool]int{false: 0, true: 1} {
+		inner := new(recorder)
+		limits := verifytest.Limits{MinDigits: 10, Strict: strict}
+		verifytest.Eig(inner, mat.NewDiagDense(3, []float64{3, 2, 1}), verify.Result{Values: []float64{3}}, limits)
+		if len(inner.failures) != want {
+			t.Errorf("strict is %v: failures %q", strict, inner.failures)
+		}
+	}
+}
+
+func TestEveryAuditFailsAWrongResultWithItsVerdict(t *testing.T) {
+	x, y := mat.NewDense(2, 2, []float64{2, 1, 1, 3}), mat.NewDense(2, 1, []float64{1, 2})
+	limits, linear := verifytest.Limits{MinDigits: 3}, verify.Kernel{Name: "linear"}
+	wrong := func(name string, rows, cols int) *verify.ArrayResult {
+		return &verify.ArrayResult{Arrays: map[string]mat.Matrix{name: mat.NewDense(rows, cols, []float64{7, -5, 9, 8}[:rows*cols])}}
+	}
+	inner := new(recorder)
+	verifytest.Spectrum(inner, verify.PCA, x, verify.SpectrumOptions{Result: &verify.Result{Values: []float64{7, 5}}}, limits)
+	verifytest.LeastSquares(inner, x, y, verify.LeastSquaresOptions{Result: &verify.FitResult{Coef: []float64{7, -5}}}, limits)
+	verifytest.Flow(inner, x, y, verify.FlowOptions{Result: &verify.FlowResult{Times: []float64{1}, Coef: mat.NewDense(1, 2, []float64{7, -5})}}, limits)
+	verifytest.SVM(inner, x, []string{"a", "b"}, verify.SVMOptions{Result: &verify.SVMResult{Alpha: []float64{0.2, 0.7}}}, limits)
+	verifytest.Product(inner, x, nil, verify.ProductOptions{Result: wrong("C", 2, 2)}, limits)
+	verifytest.Solve(inner, x, y, verify.SolveOptions{Result: wrong("x", 2, 1)}, limits)
+	verifytest.GaussianProcess(inner, x, y, verify.GaussianProcessOptions{Kernel: linear, Result: wrong("alpha", 2, 1)}, limits)
+	verifytest.KernelFlow(inner, x, y, x, verify.KernelFlowOptions{Kernel: linear, Times: []float64{1}, Result: wrong("predictions", 1, 2)}, limits)
+	if len(inner.failures) != 8 || slices.ContainsFunc(inner.failures, func(f string) bool { return !strings.HasPrefix(f, "Your ") }) {
 		t.Errorf("failures: %q", inner.failures)
 	}
 }

@@ -136,26 +136,27 @@ func (e *Evidence) checkDefects(ctx context.Context, limit float64) (Decision, s
 
 // checkGaps is the strict gate.
 func (o *Outcome[A, M]) checkGaps(a *Attempt[A, M], r Result[A]) (Decision, string) {
-	if gaps := o.gaps(a, r); gaps != nil {
-		return No, strings.Join(gaps, "; ")
+	if _, clauses := o.gaps(a, r); clauses != nil {
+		return No, strings.Join(clauses, "; ")
 	}
 	return Yes, "nothing is unused, missing, or coarser than the input"
 }
 
-// gaps lists, as clauses, what makes a pass say less than it seems to.
-func (o *Outcome[A, M]) gaps(a *Attempt[A, M], r Result[A]) []string {
-	var gaps []string
+// gaps lists, by kind and in words, what makes a pass say less than it seems to.
+func (o *Outcome[A, M]) gaps(a *Attempt[A, M], r Result[A]) (kinds, clauses []string) {
+	add := func(kind, clause string) {
+		kinds = append(kinds, kind)
+		clauses = append(clauses, clause)
+	}
 	if len(a.Missing) > 0 {
-		gaps = append(gaps, "not checked, because the result lacks them: "+strings.Join(a.Missing, ", "))
+		add("missing", "not checked, because the result lacks them: "+strings.Join(a.Missing, ", "))
 	}
 	if len(r.Unused) > 0 {
-		gaps = append(gaps, "not checked, because the names are not known: "+strings.Join(r.Unused, ", "))
+		add("unused", "not checked, because the names are not known: "+strings.Join(r.Unused, ", "))
 	}
 	input := cmp.Or(o.problem.Input, machine.Float64)
-	// Text of 16 or 17 digits stands for a float64, so a few ε make no difference.
-	const sameFormat = 8
-	if r.Format.Epsilon() > sameFormat*input.Epsilon() {
-		gaps = append(gaps, fmt.Sprintf("the result is in %s, which is coarser than the input's %s", r.Format, input))
+	if r.Format.Epsilon() > input.Epsilon() {
+		add("coarser", fmt.Sprintf("the result is in %s, which is coarser than the input's %s", r.Format, input))
 	}
-	return gaps
+	return kinds, clauses
 }

@@ -35,7 +35,9 @@ type Verdict struct {
 	// Summary says it all in a sentence or two, and Notes what else to know.
 	Summary string
 	Notes   []string
-	Source  string
+	// Gaps has the kinds of what the strict gate fails.
+	Gaps   []string
+	Source string
 	// Remedy is nil if no change beats the result.
 	Remedy *Remedy
 
@@ -77,7 +79,9 @@ func (o *Outcome[A, M]) explain(ctx context.Context, a *Attempt[A, M], r Result[
 	}
 	v.Source = r.Source
 	v.Summary = o.summary(a)
-	for _, gap := range o.gaps(a, r) {
+	var clauses []string
+	v.Gaps, clauses = o.gaps(a, r)
+	for _, gap := range clauses {
 		v.Notes = append(v.Notes, sentence(gap))
 	}
 	v.Notes = append(v.Notes, a.Notes...)

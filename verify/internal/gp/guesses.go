@@ -236,8 +236,8 @@ func (r *reference) Changes(ctx context.Context, _ *arrays.Job, patient *arrays.
 	enough := r.yardsticks(ctx).system * math.Sqrt(patient.Format.Working().Epsilon())
 	if noise := math.Pow10(int(math.Ceil(math.Log10(enough)))); noise > r.noise() && machine.IsFinite(noise) {
 		changes = append(changes, arrays.Change{
-			Advice: fmt.Sprintf("raise the noise to %g (alpha=%[1]g)", noise), Flags: "--noise " + audit.Spell(noise),
-			Settings: map[string]any{"alpha": noise}, Route: choleskyRoute, Problem: r.withNoise(noise).Problem(),
+			Advice: fmt.Sprintf("raise the noise to %g", noise), Flags: "--noise " + audit.Spell(noise),
+			Route: choleskyRoute, Problem: r.withNoise(noise).Problem(),
 		})
 	}
 	return slices.Values(changes)

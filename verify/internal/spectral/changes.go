@@ -91,6 +91,9 @@ func (r *Reference) libraryChanges(v *audit.Verdict, f machine.Format) []change 
 	case r.Audit == PCA && r.Center:
 		c = useRoute(routeSVD, `use the SVD of the centred data (svd_solver="full")`)
 		c.Settings = map[string]any{"svd_solver": "full"}
+	case v.Cause == audit.Tolerance:
+		c = useRoute(routeSVD, `use a solver that converges (scipy.linalg.svd, or TruncatedSVD's algorithm="arpack" with tol=0)`)
+		c.Settings = map[string]any{"algorithm": "arpack", "tol": 0}
 	default:
 		c = useRoute(routeSVD, `use LAPACK's SVD (scipy.linalg.svd with lapack_driver="gesvd")`)
 	}
