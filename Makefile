@@ -89,6 +89,11 @@ lint-scripts:
 schema:
 	$(GO) test ./reports -count 1 -run SchemaIsCurrent -update
 
+# The Python package for this platform, with the program inside.
+.PHONY: wheel
+wheel:
+	GO="$(GO)" python3 cmd/python/build_wheel.py dist
+
 dist:
 	GO="$(GO)" .ci/dist "$(VERSION)" $(PLATFORMS)
 

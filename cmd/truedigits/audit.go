@@ -44,6 +44,8 @@ type audit struct {
 	// secondPath is the second FILE, if the command takes one and it is given.
 	secondPath  string
 	takesSecond bool
+	// columnNames are those of --column-name.
+	columnNames []string
 	// morePaths are the command's other input files.
 	morePaths []string
 	results   resultFlags

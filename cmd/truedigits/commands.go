@@ -57,15 +57,8 @@ func dispatch(ctx context.Context, c *call) error {
 		fmt.Fprint(c.stderr, programHelp()+"\n")
 		return errors.New("name a command")
 	}
-	name := c.words[0]
-	switch name {
-	case "-h", "-help", "--help":
-		name = "help"
-	case "flow":
-		if slices.ContainsFunc(c.words, func(word string) bool { return word == "--kernel" || strings.HasPrefix(word, "--kernel=") }) {
-			name = kernelFlowName
-		}
-	case "-V", "-version", "--version", "version":
+	name := commandName(c.words)
+	if name == "version" {
 		return c.print(ctx, fmt.Sprintf("%s %s %s\n", program, printable(programVersion()), platform()))
 	}
 	var err error
@@ -89,6 +82,21 @@ func dispatch(ctx context.Context, c *call) error {
 		return c.batch.run(ctx, c)
 	}
 	return err
+}
+
+// commandName is the command that a line stands for.
+func commandName(words []string) string {
+	isKernel := func(word string) bool { return word == "--kernel" || strings.HasPrefix(word, "--kernel=") }
+	switch name := words[0]; {
+	case name == "-h" || name == "-help" || name == "--help":
+		return "help"
+	case name == "-V" || name == "-version" || name == "--version":
+		return "version"
+	case name == "flow" && slices.ContainsFunc(words, isKernel):
+		return kernelFlowName
+	default:
+		return name
+	}
 }
 
 func findCommand(name string) (command, error) {

@@ -33,6 +33,7 @@ func (a *audit) defineInput(f *flagSet, setup auditSetup) {
 	if setup.takesTest {
 		flags.StringVar(&a.testPath, "test", "", "a `FILE` of test data with the same columns")
 	}
+	flags.StringArrayVar(&a.columnNames, "column-name", nil, "give the next column of an array the name `NAME`; once for each")
 	a.takesSecond = setup.takesSecond
 	a.reading.AllowComplex = setup.takesComplex
 	_, a.reading.AllowBatch = auditInfo(f.command)
@@ -105,6 +106,13 @@ func (a *audit) read(ctx context.Context, c *call) (*matfile.Table, error) {
 		return nil, errExactComplex
 	}
 	a.input = verify.Input{Name: inputName(a.path), Read: table.Echo, SHA256: table.SHA256}
+	if a.columnNames != nil {
+		if _, cols := table.Dims(); len(a.columnNames) != cols || table.Names != nil {
+			return nil, fmt.Errorf("--column-name is given %d times; it is for a file that names none of its columns, once for each of the %d",
+				len(a.columnNames), cols)
+		}
+		table.Names = a.columnNames
+	}
 	a.zeroBased = table.ZeroBased
 	a.warnings = append(a.warnings, table.Warnings...)
 	return a.matrixOf(c, table)

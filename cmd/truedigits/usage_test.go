@@ -122,7 +122,7 @@ func TestExamplesInTheHelpParse(t *testing.T) {
 	for _, cmd := range commands() {
 		for _, e := range cmd.examples {
 			words := strings.Fields(e.line)
-			if _, err := flagsOf(cmd).parse(words[1:]); err != nil || words[0] != cmd.name {
+			if _, err := flagsOf(cmd).parse(words[1:]); err != nil || commandName(words) != cmd.name {
 				t.Errorf("%s: %v", e.line, err)
 			}
 		}

@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.12
+  - pip
   - pytest
   - numpy
   - scipy
@@ -20,6 +21,7 @@ dependencies:
   - ml_dtypes
   - mpmath
   - pytorch-cpu
+  - jax
   - r-base
   - r-e1071
   - libsvm
