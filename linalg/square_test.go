@@ -233,7 +233,8 @@ func TestPropertySquareSolve(t *testing.T) {
 			i, j := k%c.n, k/c.n
 			truth := rows[i][c.n+j]
 			re, im := x.At(i, j)
-			if !ballHolds(re, truth.re) || !ballHolds(im, truth.im) || whole.Re != nil && !ballHolds(whole.Re.At(i, j), truth.re) {
+			if !ballHolds(re, truth.re) || !ballHolds(im, truth.im) || whole.Re != nil &&
+				!ballHolds(whole.Re.At(i, j), truth.re) {
 				return fmt.Errorf("entry (%d, %d) is %v + i·%v, want %v", i, j, re, im, truth)
 			}
 			if err := checkNarrow(re, im, truth.isZero(), o.Digits); err != nil {
@@ -339,7 +340,8 @@ func TestSquareHardCases(t *testing.T) {
 		zeros int
 		det   float64
 	}{
-		"triangular":      {func(i, j int) complex128 { return when(i == j, 1) + when(i < j, noise[i][j]/9) }, identity, n * (n - 1) / 2, 1},
+		"triangular": {func(i, j int) complex128 { return when(i == j, 1) + when(i < j, noise[i][j]/9) }, identity,
+			n * (n - 1) / 2, 1},
 		"its own columns": {func(i, j int) complex128 { return noise[i][j] }, noise, n * (n - 1), 0},
 		"growth": {func(i, j int) complex128 { return when(i == j || j == n-1, 1) - when(i > j, 1) },
 			gridOf(n, 1, func(i, _ int) complex128 { return noise[i][0] }), 0, 0x1p89},

@@ -27,7 +27,8 @@ func BenchmarkSolve(b *testing.B) {
 func BenchmarkComplexSVD(b *testing.B) {
 	const n = 300
 	random := rand.New(rand.NewPCG(1, 1))
-	a := complexGrid(n, n, func(_, _ int) complex128 { return complex(random.NormFloat64(), random.NormFloat64()) }).data(true)
+	a := complexGrid(n, n,
+		func(_, _ int) complex128 { return complex(random.NormFloat64(), random.NormFloat64()) }).data(true)
 	for b.Loop() {
 		if _, err := SVD(context.Background(), a, SpectrumOptions{}); err != nil {
 			b.Fatal(err)

@@ -152,7 +152,8 @@ func TestSolveBackwardErrors(t *testing.T) {
 
 func TestSolveBlamesCholesky(t *testing.T) {
 	for corner, definite := range map[float64]Number{1 + 1e-9: 1, 1 - 1e-9: 0} {
-		c := mustSolve(t, mat.NewDense(2, 2, []float64{1, 1, 1, corner}), nil, SolveOptions{Options: Options{Precision: Float32}})
+		c := mustSolve(t, mat.NewDense(2, 2, []float64{1, 1, 1, corner}), nil,
+			SolveOptions{Options: Options{Precision: Float32}})
 		facts := map[string]Fact{}
 		for _, fact := range c.Reference.Facts {
 			facts[fact.Name] = fact
@@ -165,7 +166,8 @@ func TestSolveBlamesCholesky(t *testing.T) {
 
 func TestSolveQuick(t *testing.T) {
 	a, b := mat.NewDense(1, 1, []float64{3}), mat.NewDense(1, 1, []float64{1})
-	c := mustSolve(t, a, b, SolveOptions{Options: Options{Quick: true}, Result: resultWith("x", mat.NewDense(1, 1, []float64{1.0 / 3}))})
+	c := mustSolve(t, a, b,
+		SolveOptions{Options: Options{Quick: true}, Result: resultWith("x", mat.NewDense(1, 1, []float64{1.0 / 3}))})
 	relError := float64(c.Routes[0].Arrays[0].Entries[0].RelError)
 	if !c.Reference.Quick || len(c.Routes) != 1 || math.Abs(relError/0x1p-54-1) > 0.01 {
 		t.Errorf("quick: %v, %d routes, an error of %v", c.Reference.Quick, len(c.Routes), relError)

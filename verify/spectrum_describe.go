@@ -20,7 +20,7 @@ type spectrumWriter struct {
 }
 
 func describeSpectrum(ctx context.Context, q spectral.Question, o *spectral.Outcome) *Spectrum {
-	found := &Spectrum{Centered: q.Center, Standardized: q.Standardize, Routes: []SpectrumRoute{}}
+	found := &Spectrum{Pencil: q.HasMass(), Centered: q.Center, Standardized: q.Standardize, Routes: []SpectrumRoute{}}
 	if q.Standardize {
 		found.Ddof = q.Ddof
 		for _, j := range q.Unscaled {

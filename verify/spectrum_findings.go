@@ -10,6 +10,8 @@ type Spectrum struct {
 	Header
 	// Kernel is set by kpca.
 	Kernel *KernelInfo `json:"kernel,omitempty"`
+	// Pencil says that there is a mass matrix B, and the problem is Av = λBv.
+	Pencil bool `json:"pencil,omitempty"`
 	// Centered and Standardized say what was done to the data or the kernel.
 	Centered     bool `json:"centered"`
 	Standardized bool `json:"standardized"`

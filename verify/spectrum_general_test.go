@@ -134,7 +134,8 @@ func wantExact(t *testing.T, found *Spectrum, err error, values []float64) {
 		t.Fatal(err)
 	}
 	for j, e := range found.Reference.Values {
-		if x, _ := precision.ParseBall(e.Mid, e.Rad); !x.Contains(precision.FromFloat64(values[j])) || x.Rad().Float64() > 1e-30*x.Abs().Float64() {
+		if x, _ := precision.ParseBall(e.Mid, e.Rad); !x.Contains(precision.FromFloat64(values[j])) ||
+			x.Rad().Float64() > 1e-30*x.Abs().Float64() {
 			t.Fatalf("value %d is %v, want %v", j+1, e, values[j])
 		}
 	}
@@ -187,9 +188,12 @@ func TestPropertyComplexLeastSquares(t *testing.T) {
 			inverses[j] = 1 / values[j]
 		}
 		u, v := shortUnitary(random, rows, true), shortUnitary(random, cols, true)
-		c := complexGrid(rows, 2, func(_, _ int) complex128 { return complex(float64(random.IntN(9)+1), float64(random.IntN(9))) })
-		a, want := u.times(diagonalGrid(rows, cols, values)).times(v.adjoint()), v.times(diagonalGrid(cols, rows, inverses)).times(c)
-		found, err := ComplexLeastSquares(context.Background(), a.data(true), u.times(c).data(true), ComplexLeastSquaresOptions{})
+		c := complexGrid(rows, 2,
+			func(_, _ int) complex128 { return complex(float64(random.IntN(9)+1), float64(random.IntN(9))) })
+		a, want := u.times(diagonalGrid(rows, cols, values)).times(v.adjoint()), v.times(diagonalGrid(cols, rows,
+			inverses)).times(c)
+		found, err := ComplexLeastSquares(context.Background(), a.data(true), u.times(c).data(true),
+			ComplexLeastSquaresOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}

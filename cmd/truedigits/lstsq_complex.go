@@ -12,9 +12,11 @@ var complexFlags = []string{"intercept", "ridge", "rcond"}
 
 // runComplex audits a fit whose predictors or targets have imaginary parts.
 func (a *lstsqAudit) runComplex(ctx context.Context, c *call, x, y verify.Data) error {
-	others := slices.Concat(flagNames(c.flags.group("The model")), flagNames(c.flags.group("Other libraries' conventions")))
+	others := slices.Concat(flagNames(c.flags.group("The model")),
+		flagNames(c.flags.group("Other libraries' conventions")))
 	others = slices.DeleteFunc(others, func(name string) bool { return slices.Contains(complexFlags, name) })
-	if err := c.flags.refuse("is not supported for complex data; apply it to the data before saving them", others...); err != nil {
+	if err := c.flags.refuse("is not supported for complex data; apply it to the data before saving them",
+		others...); err != nil {
 		return err
 	}
 	o := verify.ComplexLeastSquaresOptions{Intercept: a.fit.Intercept, Ridge: a.ridge.value(a.reading.Exact)}

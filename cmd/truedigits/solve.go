@@ -9,7 +9,8 @@ import (
 func solveCommand() command {
 	return command{
 		name: "solve", usage: "A [B] [flags]",
-		about: "Proves every entry of the solution of AX = B, or of the inverse for one file, with log|det A| and its sign. " +
+		about: "Proves every entry of the solution of AX = B, or of the inverse for one file, with log|det A| and its " +
+			"sign. " +
 			"It says whether a failed Cholesky factorisation is the matrix's fault or rounding's." + aboutFiles,
 		examples: []example{
 			{"Is my solution right?", "solve A.npy b.npy --result x.npy"},
@@ -34,7 +35,8 @@ func defineSolve(f *flagSet) action {
 	flags.BoolVar(&o.Upper, "upper", false, "make that the upper factor, as scipy.linalg.cholesky and MATLAB do")
 	flags.Var(valueOf(&a.jitter, anyNumber.parse), "jitter", "add `S` to the diagonal, with no rounding")
 	flags.Var(valueOf(&o.Uplo, parseTriangle), "uplo", "read only one triangle, `lower|upper`, of a symmetric matrix")
-	flags.Var(valueOf(&o.Triangular, parseTriangle), "triangular", "read only one triangle, `lower|upper`, and take the rest as 0")
+	flags.Var(valueOf(&o.Triangular, parseTriangle), "triangular",
+		"read only one triangle, `lower|upper`, and take the rest as 0")
 	flags.BoolVar(&o.Transpose, "transpose", false, "transpose the matrix")
 	flags.BoolVar(&o.Conjugate, "conjugate", false, "conjugate a complex matrix")
 	return a.run

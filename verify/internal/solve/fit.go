@@ -143,12 +143,15 @@ func (p Fit) prove(ctx context.Context, job *arrays.Job) (_ arrays.Reference, er
 	if p.ridge() > 0 {
 		r.gram = r.gram.plusDiagonal(p.Ridge, p.spared())
 	}
-	if err := cmp.Or(ctx.Err(), r.proveCoefficients(ctx, linalg.Options{Digits: job.Working, MaxBits: job.MaxBits})); err != nil {
+	if err := cmp.Or(ctx.Err(),
+		r.proveCoefficients(ctx, linalg.Options{Digits: job.Working, MaxBits: job.MaxBits})); err != nil {
 		return nil, err
 	}
 	r.Facts = []arrays.Fact{
-		{Name: "rank", Value: float64(r.rank), Proved: true, Text: fmt.Sprintf("The rank is exactly %d, for %d coefficients.", r.rank, cols)},
-		{Name: "condition_number", Value: r.condition.Float64(), Text: "The condition number is about " + roughly(r.condition) + "."},
+		{Name: "rank", Value: float64(r.rank), Proved: true,
+			Text: fmt.Sprintf("The rank is exactly %d, for %d coefficients.", r.rank, cols)},
+		{Name: "condition_number", Value: r.condition.Float64(),
+			Text: "The condition number is about " + roughly(r.condition) + "."},
 	}
 	return r, ctx.Err()
 }
@@ -199,7 +202,8 @@ func (r *fitReference) combinations() quotient {
 }
 
 // refine raises the digits of y until no cancellation in Sy leaves a coefficient short.
-func (r *fitReference) refine(ctx context.Context, proof *linalg.Factorization, system exactSystem, basis quotient, o linalg.Options) error {
+func (r *fitReference) refine(ctx context.Context, proof *linalg.Factorization, system exactSystem, basis quotient,
+	o linalg.Options) error {
 	const doublings, guardDigits = 5, 2
 	rows, targets := audit.Array{Shape: r.Layout()[Coef]}.Dims()
 	tolerance := audit.TenToMinus(float64(o.Digits)).Low
@@ -253,7 +257,8 @@ func (r *fitReference) setCoefficients(entry func(i, j int) (re, im precision.Ba
 }
 
 // productEntries encloses each entry of s·y, for an exact s, by the norm of its row of s.
-func productEntries(ctx context.Context, s linalg.Complex, y *linalg.Entries, columns, bits int) func(i, j int) (re, im precision.Ball) {
+func productEntries(ctx context.Context, s linalg.Complex, y *linalg.Entries, columns, bits int) func(i, j int) (re,
+	im precision.Ball) {
 	_, terms := s.Re.Dims()
 	part := func(k int) *linalg.Matrix {
 		return linalg.FromBalls(terms, columns, bits, func(i, j int) precision.Ball {

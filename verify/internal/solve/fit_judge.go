@@ -55,11 +55,14 @@ func (p Fit) run(m fitMethod) func(context.Context, machine.Format) (arrays.Answ
 
 func (p Fit) routes() []arrays.Route {
 	route := func(name, algorithm string, m fitMethod) arrays.Route {
-		return arrays.Route{Name: name, Algorithm: audit.Described(algorithm + ", on the real form of twice the size"), Run: p.run(m)}
+		return arrays.Route{Name: name, Algorithm: audit.Described(algorithm + ", on the real form of twice the size"),
+			Run: p.run(m)}
 	}
 	normal := route("normal", "the normal equations, by Cholesky", fitByNormalEquations)
-	normal.Loss = audit.Loss{Cause: audit.Gram, Why: "it looks like it went through AᴴA, which squares the condition number"}
-	return []arrays.Route{route(qrRoute, "Householder QR", fitByQR), route("svd", "the SVD with a cut-off", p.bySVD), normal}
+	normal.Loss = audit.Loss{Cause: audit.Gram,
+		Why: "it looks like it went through AᴴA, which squares the condition number"}
+	return []arrays.Route{route(qrRoute, "Householder QR", fitByQR), route("svd", "the SVD with a cut-off", p.bySVD),
+		normal}
 }
 
 func fitByQR(f machine.Format, a, b *mat.Dense) (*mat.Dense, error) {
@@ -141,7 +144,8 @@ func (r *fitReference) backwardError(ctx context.Context, x, b quotient) audit.R
 
 // inverseForm encloses leftᴴ(gram + shift·I)⁻¹right, which must be a sum of positive terms over
 // the eigenvalues plus the shift. So it moves, relatively, by no more than the shift does.
-func (r *fitReference) inverseForm(ctx context.Context, left quotient, shift precision.Ball, right quotient) precision.Ball {
+func (r *fitReference) inverseForm(ctx context.Context, left quotient, shift precision.Ball,
+	right quotient) precision.Ball {
 	const firstDigits, mostDigits, sharpBits = 40, 3000, 20
 	unknown := precision.Ball{}.Widen(precision.Infinite())
 	if shift.Sign() <= 0 {
@@ -167,7 +171,8 @@ func (r *fitReference) inverseForm(ctx context.Context, left quotient, shift pre
 }
 
 // Measure gives the backward error of the worst column.
-func (r *fitReference) Measure(ctx context.Context, a arrays.Answer, f machine.Format) (*arrays.Measurement, audit.Evidence) {
+func (r *fitReference) Measure(ctx context.Context, a arrays.Answer, f machine.Format) (*arrays.Measurement,
+	audit.Evidence) {
 	m, e := r.Compare(ctx, a)
 	e.Part = "coefficient"
 	worst := audit.Anything()
@@ -213,7 +218,8 @@ func (r *fitReference) Guesses(ctx context.Context, _ *arrays.Job, a *arrays.Att
 			return
 		}
 		realA, realB := r.realForm()
-		if loss, found := (truncation{a: realA, b: realB, x: own, truth: truth[Coef].Blocks(1), block: 2}).loss(ctx, a); found {
+		if loss, found := (truncation{a: realA, b: realB, x: own, truth: truth[Coef].Blocks(1), block: 2}).loss(ctx,
+			a); found {
 			yield(arrays.Guess{Loss: loss})
 		}
 	}

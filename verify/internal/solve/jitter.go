@@ -72,7 +72,8 @@ func (r *reference) jitterAdvice(ctx context.Context, f machine.Format) string {
 	if !found {
 		return "no small jitter mends that, and eig shows its eigenvalues"
 	}
-	return fmt.Sprintf("--jitter %s makes it so, and without --cholesky the report says what that costs", audit.Spell(jitter))
+	return fmt.Sprintf("--jitter %s makes it so, and without --cholesky the report says what that costs",
+		audit.Spell(jitter))
 }
 
 // choleskyFacts is empty if the factorisation succeeds in the format.

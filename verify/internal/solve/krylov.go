@@ -26,7 +26,8 @@ func (s suspect) stoppedEarly(ctx context.Context) bool {
 	typicalValue := mat.Norm(s.a, 2) / math.Sqrt(float64(len(x)))
 	direct := s.Format.Epsilon() * typicalValue * floats.Norm(truth, 2) * s.condition
 	mayDrift := direct < residual && residual < smooth*typicalValue*own && residual < early*floats.Norm(b, 2)
-	for _, method := range []iter.Seq[[]float64]{s.cg(b), s.gmres(b, defaultRestart), s.gmres(b, longRestart), s.biCGStab(b)} {
+	for _, method := range []iter.Seq[[]float64]{s.cg(b), s.gmres(b, defaultRestart), s.gmres(b, longRestart),
+		s.biCGStab(b)} {
 		steps := 0
 		for iterate := range method {
 			its := floats.Distance(iterate, truth, 2)

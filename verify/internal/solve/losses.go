@@ -37,7 +37,8 @@ func distance(x, y mat.Matrix) float64 {
 func (r *reference) knownLoss(ctx context.Context, job *arrays.Job, a *arrays.Attempt) (audit.Loss, bool) {
 	fs := r.rounded()
 	if a.Unstable() && r.grew(ctx, job, a) {
-		return audit.Loss{Cause: audit.Solver, Why: "partial pivoting lets the entries of this matrix grow, so LU is not stable on it"}, true
+		return audit.Loss{Cause: audit.Solver,
+			Why: "partial pivoting lets the entries of this matrix grow, so LU is not stable on it"}, true
 	}
 	x, has := a.Answer[r.solution()]
 	truths, err := r.Rounded()
@@ -54,11 +55,13 @@ func (r *reference) knownLoss(ctx context.Context, job *arrays.Job, a *arrays.At
 	}
 	switch {
 	case r.hasB() && s.stoppedEarly(ctx):
-		return audit.Loss{Cause: audit.Tolerance, Why: "it looks like an iteration such as CG or GMRES that was stopped early"}, true
+		return audit.Loss{Cause: audit.Tolerance,
+			Why: "it looks like an iteration such as CG or GMRES that was stopped early"}, true
 	case r.hasB() && r.isLike(ctx, a, (*floatSystem).byLeftInverse):
 		return multipliedLoss, true
 	case !r.hasB() && s.symmetrised():
-		return audit.Loss{Cause: audit.Solver, Why: "it looks like an inverse that was made symmetric, which spoils both of its residuals"}, true
+		return audit.Loss{Cause: audit.Solver,
+			Why: "it looks like an inverse that was made symmetric, which spoils both of its residuals"}, true
 	}
 	return audit.Loss{}, false
 }
@@ -108,7 +111,8 @@ func (s suspect) symmetrised() bool {
 	return where == "" && s.hermitian && err == nil && s.distance <= alike*distance(s.columnsOf(answer[Inverse]), s.truth)
 }
 
-var multipliedLoss = audit.Loss{Cause: audit.Solver, Why: "it looks like it was multiplied by the inverse, not solved for"}
+var multipliedLoss = audit.Loss{Cause: audit.Solver,
+	Why: "it looks like it was multiplied by the inverse, not solved for"}
 
 // Changes lists the stable solvers in the user's words, the plainest first.
 func (r *reference) Changes(_ context.Context, _ *arrays.Job, patient *arrays.Attempt) iter.Seq[arrays.Change] {

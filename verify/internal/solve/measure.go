@@ -82,7 +82,8 @@ func (e exactSystem) solutionDefect(x, residual quotient, norm audit.Range) defe
 	for j, r := range residual.columnNorms() {
 		worst = worst.Max(audit.RangeOf(r).Over(plus(times(norm, audit.RangeOf(xNorms[j])), audit.RangeOf(bNorms[j]))))
 	}
-	return knownDefect(X, worst, fmt.Sprintf("b − Ax is %.2g of the size of its terms, which rounding does not explain", worst.Estimate()))
+	return knownDefect(X, worst,
+		fmt.Sprintf("b − Ax is %.2g of the size of its terms, which rounding does not explain", worst.Estimate()))
 }
 
 // inverseDefect is the smaller of ‖I − AX‖_F and ‖I − XA‖_F, over ‖A‖_F·‖X‖_F. No algorithm
@@ -100,7 +101,8 @@ func (e exactSystem) inverseDefect(ctx context.Context, x quotient, norm audit.R
 	}
 	d := knownDefect(Inverse, smaller(ctx, f.Epsilon()), "")
 	d.proved = smaller
-	d.flaw = fmt.Sprintf("both AX and XA miss the identity by %.2g of the size of their terms, which rounding does not explain", d.estimate)
+	d.flaw = fmt.Sprintf("both AX and XA miss the identity by %.2g of the size of their terms, which rounding does "+
+		"not explain", d.estimate)
 	return d
 }
 
@@ -121,7 +123,8 @@ func (s *System) factorDefect(ctx context.Context, a quotient, m input.Matrix, l
 		l = l.adjoint()
 	}
 	size := a.minus(l.mul(ctx, l.adjoint())).norm().Over(s.norm())
-	return knownDefect(Factor, size, fmt.Sprintf("the factors' product misses A by %.2g of its norm, which rounding does not explain", size.Estimate()))
+	return knownDefect(Factor, size, fmt.Sprintf("the factors' product misses A by %.2g of its norm, which rounding "+
+		"does not explain", size.Estimate()))
 }
 
 // imaginaryPivot is the most that rounding may turn a pivot off the real axis.
@@ -180,7 +183,8 @@ func (r *reference) determinantDefect(e *arrays.ArrayErrors) defect {
 // provedCondition encloses ‖A‖_F·‖A⁻¹‖_F. It takes an inverse, to a few digits.
 func (r *reference) provedCondition(ctx context.Context) audit.Range {
 	const digits, bits = 6, audit.ErrorBits
-	inverse, err := r.proof.Solve(ctx, linalg.Complex{Re: linalg.Identity(r.n)}, linalg.Options{Digits: digits, MaxBits: bits})
+	inverse, err := r.proof.Solve(ctx, linalg.Complex{Re: linalg.Identity(r.n)},
+		linalg.Options{Digits: digits, MaxBits: bits})
 	if err != nil {
 		return audit.Anything()
 	}
@@ -216,7 +220,8 @@ func (s *System) withoutLeftovers(a arrays.Answer, f machine.Format) arrays.Answ
 }
 
 // Measure gives as the backward error the largest of any array.
-func (r *reference) Measure(ctx context.Context, a arrays.Answer, f machine.Format) (*arrays.Measurement, audit.Evidence) {
+func (r *reference) Measure(ctx context.Context, a arrays.Answer, f machine.Format) (*arrays.Measurement,
+	audit.Evidence) {
 	a = r.withoutLeftovers(a, f)
 	m, e := r.Compare(ctx, a)
 	var defects []defect
@@ -260,9 +265,11 @@ func (r *reference) sensitivity(e *arrays.ArrayErrors, f machine.Format) string 
 	case size != 0 && size < f.Smallest()/f.Epsilon():
 		return fmt.Sprintf("it is too small for %s", f)
 	case e.Truth.Name == LogDet && e.Distance(0, 0) < fewDigits:
-		return fmt.Sprintf("the determinant is so near 1 in size that an error of %.1g leaves its logarithm no more", e.Distance(0, 0))
+		return fmt.Sprintf("the determinant is so near 1 in size that an error of %.1g leaves its logarithm no more",
+			e.Distance(0, 0))
 	case e.Normwise() < fewDigits:
-		return fmt.Sprintf("that entry is small beside the others, and all of %s is off by only %.1g of its norm", e.Truth.Name, e.Normwise())
+		return fmt.Sprintf("that entry is small beside the others, and all of %s is off by only %.1g of its norm",
+			e.Truth.Name, e.Normwise())
 	case r.badlyScaled():
 		return fmt.Sprintf("the condition number is about %s, and %s once the rows and columns are scaled",
 			roughly(r.conditions.Two), roughly(r.conditions.Scaled))

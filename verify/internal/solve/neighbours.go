@@ -120,7 +120,8 @@ func jitters(ctx context.Context, base neighbour, a *arrays.Attempt) (list []nei
 		if short := audit.Snap(jitter, tolerance); short != last {
 			last = short
 			text := audit.Spell(short)
-			list = append(list, base.vary(text+" was added to the diagonal", func(spec *Spec) { *spec = s.withJitter(short) }, "--jitter", text))
+			list = append(list, base.vary(text+" was added to the diagonal", func(spec *Spec) { *spec = s.withJitter(short) },
+				"--jitter", text))
 		}
 	}
 	return list

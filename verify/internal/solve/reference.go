@@ -111,7 +111,8 @@ func (r *reference) solutionScale() precision.Ball {
 }
 
 func unresolvedWarning(count int, name string) string {
-	return fmt.Sprintf("%d of the entries of %s are too small for the precision cap, and may be zero; raise --max-bits", count, name)
+	return fmt.Sprintf("%d of the entries of %s are too small for the precision cap, and may be zero; raise --max-bits",
+		count, name)
 }
 
 // truthOf is the array of some entries, each times a scale.

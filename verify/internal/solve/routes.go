@@ -40,7 +40,8 @@ type floatSystem struct {
 	cholesky func(machine.Format) (*mat.Dense, error)
 }
 
-func oncePerFormat[T any](a *mat.Dense, factor func(machine.Format, *mat.Dense) (T, error)) func(machine.Format) (T, error) {
+func oncePerFormat[T any](a *mat.Dense, factor func(machine.Format, *mat.Dense) (T, error)) func(machine.Format) (T,
+	error) {
 	in := map[machine.Format]func() (T, error){}
 	for _, f := range []machine.Format{machine.Float64, machine.Float32} {
 		in[f] = sync.OnceValues(func() (T, error) { return factor(f, a) })
@@ -102,7 +103,8 @@ type method func(*floatSystem, machine.Format) (arrays.Answer, error)
 func (s *System) run(m method) func(context.Context, machine.Format) (arrays.Answer, error) {
 	return func(_ context.Context, f machine.Format) (arrays.Answer, error) {
 		fs := s.rounded()
-		if err := cmp.Or(f.CheckFinite(f.Round(fs.a), "the matrix"), f.CheckFinite(f.Round(fs.b), "a right-hand side")); err != nil {
+		if err := cmp.Or(f.CheckFinite(f.Round(fs.a), "the matrix"),
+			f.CheckFinite(f.Round(fs.b), "a right-hand side")); err != nil {
 			return nil, err
 		}
 		answer, err := m(fs, f)

@@ -70,7 +70,8 @@ func New(spec Spec) (*System, error) {
 	case cols != rows:
 		return nil, fmt.Errorf("the matrix is %d×%d, not square; for least squares, use lstsq", rows, cols)
 	case spec.Triangular != "" && (spec.Uplo != "" || spec.Cholesky):
-		return nil, errors.New("a triangular matrix is not symmetric, so --triangular goes with neither --uplo nor --cholesky")
+		return nil, errors.New("a triangular matrix is not symmetric, so --triangular goes with neither --uplo nor " +
+			"--cholesky")
 	case spec.Upper && !spec.Cholesky:
 		return nil, errors.New("--upper is about the Cholesky factor; add --cholesky, or use --triangular upper")
 	}
@@ -102,7 +103,8 @@ func (s *System) arrangeB() error {
 		rows, cols = cols, rows
 	}
 	if rows != s.n {
-		return fmt.Errorf("the matrix is %d×%[1]d, but the right-hand sides are %d×%d; they need %[1]d rows, and a column each",
+		return fmt.Errorf("the matrix is %d×%[1]d, but the right-hand sides are %d×%d; they need %[1]d rows, and a "+
+			"column each",
 			s.n, rows, cols)
 	}
 	s.columns = cols
@@ -125,7 +127,8 @@ func (s *System) arrangeA() error {
 	case !s.Cholesky || where == "":
 	case s.hermitian:
 		s.Warnings = append(s.Warnings,
-			fmt.Sprintf("the matrix is %s only to rounding (%s); the lower triangle was read, and --uplo chooses", s.symmetry(), where))
+			fmt.Sprintf("the matrix is %s only to rounding (%s); the lower triangle was read, and --uplo chooses",
+				s.symmetry(), where))
 		s.a = s.a.Triangle(false, true)
 	default:
 		return fmt.Errorf("the matrix is not %s, so it has no Cholesky factor: %s; to read one triangle only, add --uplo",

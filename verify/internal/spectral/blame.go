@@ -76,7 +76,7 @@ func (r *Reference) underflows(m *Measurement, j int) bool {
 // Predicted is Martin's estimate of the relative error of component j, or NaN.
 func (r *Reference) Predicted(m *Measurement, j int) float64 {
 	want := r.Values[m.Components[j].Place]
-	if want.Sign() == 0 {
+	if want.Sign() == 0 || r.HasMass() {
 		return math.NaN()
 	}
 	ratio, epsilon := r.Truth.Norm().Div(want, audit.ErrorBits).Abs().Float64(), m.format.Epsilon()

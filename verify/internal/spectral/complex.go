@@ -160,7 +160,8 @@ func (r *Reference) conjugated(ctx context.Context, given *Answer, m *Measuremen
 		vectors [2]truth.Vectors
 		says    string
 	}{
-		{[2]truth.Vectors{conjugates(left), conjugates(right)}, "its vectors are the complex conjugates of the true ones, as if the matrix were conjugated"},
+		{[2]truth.Vectors{conjugates(left), conjugates(right)},
+			"its vectors are the complex conjugates of the true ones, as if the matrix were conjugated"},
 		{[2]truth.Vectors{left, conjugates(right)}, "Vh is only transposed: it must be conjugated too, as V.conj().T"},
 		{[2]truth.Vectors{conjugates(left), right}, "U is the complex conjugate of the true one"},
 	} {
@@ -170,7 +171,8 @@ func (r *Reference) conjugated(ctx context.Context, given *Answer, m *Measuremen
 		c.Vectors = r.inOrdinaryForm(ctx, &other).Vectors
 		limit := r.stableLimit(m.format) * m.format.Epsilon()
 		defects := r.Truth.Defects(c)
-		if defects != nil && !slices.ContainsFunc(defects, func(d truth.Defect) bool { return !(r.estimate(ctx, d) < limit) }) {
+		if defects != nil &&
+			!slices.ContainsFunc(defects, func(d truth.Defect) bool { return !(r.estimate(ctx, d) < limit) }) {
 			return mixUp.says
 		}
 	}

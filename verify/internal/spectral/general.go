@@ -52,12 +52,14 @@ func (q Question) checkHermitian(name string, m input.Matrix) (warnings []string
 	case where == "":
 		return nil, nil
 	case q.Triangle != "":
-		return []string{fmt.Sprintf("only the %s triangle of %s was read; the other differs: %s", q.Triangle, name, where)}, nil
+		return []string{fmt.Sprintf("only the %s triangle of %s was read; the other differs: %s", q.Triangle, name,
+			where)}, nil
 	case withinRounding:
 		const says = "%s is %s only to rounding (%s); the lower triangle was read, and --uplo chooses"
 		return []string{fmt.Sprintf(says, name, symmetric, where)}, nil
 	}
-	return nil, fmt.Errorf("%s is not %s: %s. Such an eigenproblem is not supported; svd takes any matrix", name, symmetric, where)
+	return nil, fmt.Errorf("%s is not %s: %s. Such an eigenproblem is not supported; svd takes any matrix", name,
+		symmetric, where)
 }
 
 // reduction is the proof of the real, ordinary problem. pencil is nil without a mass matrix.
@@ -142,10 +144,12 @@ func (q Question) generalRoutes() []audit.Route[*Answer] {
 	}
 	if q.Audit == SVD {
 		gram := route(routeGram, "the eigendecomposition of XᴴX, or of XXᴴ if that is smaller", complexGram)
-		return []audit.Route[*Answer]{route(routeSVD, "reflections to a real bidiagonal matrix, and its SVD", complexSVD), gram}
+		return []audit.Route[*Answer]{route(routeSVD, "reflections to a real bidiagonal matrix, and its SVD", complexSVD),
+			gram}
 	}
 	if q.Complex() {
-		return []audit.Route[*Answer]{route(routeEig, "reflections to a real tridiagonal matrix, and its eigenvalues", hermitianEigen)}
+		return []audit.Route[*Answer]{route(routeEig, "reflections to a real tridiagonal matrix, and its eigenvalues",
+			hermitianEigen)}
 	}
 	ofRealParts := func(run algorithm) generalAlgorithm {
 		return func(ctx context.Context, f machine.Format, a, _ input.Matrix) (*machine.Decomposition, error) {
@@ -229,7 +233,8 @@ func byCholesky(run generalAlgorithm) generalAlgorithm {
 			return nil, errors.New("rounding makes the Cholesky factorisation of the mass matrix fail")
 		}
 		factor := machine.Triangle{Matrix: l, Uplo: blas.Lower, Diag: blas.NonUnit}
-		reduced := input.Matrix{Dense: f.SolveTriangular(factor, blas.NoTrans, f.SolveTriangular(factor, blas.NoTrans, realA).T())}
+		reduced := input.Matrix{Dense: f.SolveTriangular(factor, blas.NoTrans,
+			f.SolveTriangular(factor, blas.NoTrans, realA).T())}
 		if isComplex {
 			reduced = input.FromBlocks(reduced.Dense, 2)
 		}

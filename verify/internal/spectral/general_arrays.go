@@ -92,7 +92,8 @@ func (r *Reference) trueVectors(ctx context.Context, reduced reduction, s linalg
 				vectors = vectors.Each(func(m *linalg.Matrix) *linalg.Matrix { return m.Widen(anyUnitVector) })
 			}
 			for j := range g.To - g.From {
-				sides[side] = append(sides[side], vectors.Each(func(m *linalg.Matrix) *linalg.Matrix { return m.T().Rows(j, j+1).T() }))
+				sides[side] = append(sides[side],
+					vectors.Each(func(m *linalg.Matrix) *linalg.Matrix { return m.T().Rows(j, j+1).T() }))
 			}
 		}
 	}
@@ -115,7 +116,8 @@ func (r *Reference) trueVectors(ctx context.Context, reduced reduction, s linalg
 // backwards encloses Wᴴ, which takes a vector of C to one of the pencil.
 func (p *pencil) backwards(ctx context.Context, bits int) span {
 	root := []precision.Ball{precision.FromInt(p.denominator, 0).Sqrt(uint(bits))}
-	return p.cholesky.InverseFactor(ctx, bits).H().Each(func(m *linalg.Matrix) *linalg.Matrix { return m.ScaleRows(root, bits) })
+	return p.cholesky.InverseFactor(ctx,
+		bits).H().Each(func(m *linalg.Matrix) *linalg.Matrix { return m.ScaleRows(root, bits) })
 }
 
 // groupVectors encloses an orthonormal basis of a group's subspace.

@@ -54,7 +54,8 @@ func (q Question) newPencil(ctx context.Context, o linalg.Options) (*pencil, err
 		return nil, fmt.Errorf("the mass matrix is singular, of rank %d, and must be positive definite; "+
 			"add to its diagonal, or drop the dependent columns", singular.Rank)
 	case errors.Is(err, linalg.ErrNotDefinite):
-		return nil, errors.New("the mass matrix is not positive definite, as it must be; eig of it alone shows its eigenvalues")
+		return nil, errors.New("the mass matrix is not positive definite, as it must be; eig of it alone shows its " +
+			"eigenvalues")
 	case err != nil:
 		return nil, err
 	}
@@ -111,7 +112,8 @@ func (p *pencil) truth(ctx context.Context, reduced Truth, digits int) (*pencilT
 		Rows: p.b.Rows, Cols: p.b.Cols, Semidefinite: true,
 		Enclose: func(ctx context.Context, bits int) *linalg.Matrix { return scaled(ctx, p.b, bits) },
 	}
-	eigen, err := linalg.SymmetricEigen(ctx, b, linalg.Options{Digits: roughDigits, MaxBits: 2*p.lostBits + 4*audit.ErrorBits})
+	eigen, err := linalg.SymmetricEigen(ctx, b,
+		linalg.Options{Digits: roughDigits, MaxBits: 2*p.lostBits + 4*audit.ErrorBits})
 	if err != nil {
 		return nil, err
 	}

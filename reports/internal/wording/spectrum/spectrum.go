@@ -185,6 +185,9 @@ func (s spectrum) ownResult() doc.Snippet {
 		"pca":  {"m = PCA().fit(X)", "S=m.singular_values_, Vh=m.components_"},
 		"kpca": {"m = KernelPCA(...).fit(X)", "eigenvalues=m.eigenvalues_, eigenvectors=m.eigenvectors_"},
 	}[s.Audit]
+	if s.Pencil {
+		source[0] = "w, V = scipy.linalg.eigh(A, B)"
+	}
 	if s.Standardized {
 		source[0] = "m = PCA().fit(scale(X))"
 	}
