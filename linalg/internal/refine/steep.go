@@ -34,7 +34,7 @@ func (s *Solver) steepGuess(ctx context.Context, pass *Pass) (candidates, error)
 	const spareBits, mostBits = 16, 4 * floatBits
 	belowPivot := min(s.bitsBelowGap(1)+spareBits, mostBits)
 	wanted := s.nonzeroValues()
-	bits := 2 * pass.Bits
+	bits := max(2*pass.Bits, 4*firstBits) // a try in fewer bits costs as much, and seldom succeeds
 	for {
 		if 2*bits > s.cap.bits { // a further try would cost more than going there now
 			bits = s.cap.bits
