@@ -42,12 +42,12 @@ type certifier[A, M any] func(context.Context, *audit.Outcome[A, M], *audit.Atte
 // certificate returns that of an outcome.
 func (b binding[A, M, R, F]) certificate(ctx context.Context, o *audit.Outcome[A, M]) (*certify.File, error) {
 	switch {
+	case b.data.Imag != nil:
+		return certify.Nothing("the input is complex"), nil
 	case b.certify == nil:
 		return certify.Nothing("%s has no certificate", b.name), nil
 	case o.Reference == nil:
 		return certify.Nothing("the reference was not proved"), nil
-	case b.data.Imag != nil:
-		return certify.Nothing("the input is complex"), nil
 	}
 	var results []*audit.Attempt[A, M]
 	for _, a := range o.Attempts {

@@ -17,7 +17,7 @@ func Certify(ctx context.Context, o *Outcome, result *Attempt) (*certify.File, e
 		return certify.Nothing("kpca has no certificate"), nil
 	}
 	if r.General() {
-		return certify.Nothing("complex matrices and pencils have no certificate"), nil
+		return certify.Nothing("the checker has no theorem for pencils or complex matrices"), nil
 	}
 	if !isFull {
 		return certify.Nothing("only some of the vectors were proved"), nil
