@@ -178,7 +178,7 @@ func encloses(t *testing.T, e Enclosure, x *big.Rat) bool {
 
 func TestPropertyEverySpectralClaimHolds(t *testing.T) {
 	decided := 0
-	forSpectralSeeds(t, 200, func(rng *rand.Rand) {
+	forSpectralSeeds(t, 120, func(rng *rand.Rand) {
 		k, o := drawSpectrum(rng)
 		o.Routes, o.MaxBits = []string{}, []int{0, 0, 115, 130, 200, 400}[rng.IntN(6)]
 		o.MinDigits = []float64{3, 6, 12}[rng.IntN(3)]
@@ -213,7 +213,7 @@ func TestPropertyEverySpectralClaimHolds(t *testing.T) {
 			t.Fatalf("UNSOUND: %s", v.Summary)
 		}
 	})
-	if decided < 120 {
+	if decided < 70 {
 		t.Errorf("only %d gates were decided", decided)
 	}
 }

@@ -27,11 +27,12 @@ func TestSpectralNeighboursAndTheirOptions(t *testing.T) {
 		pick        []int
 		unit        func(float64) float64
 	}{
-		"--which smallest":  {audit: SVD, a: x, used: SpectrumOptions{Which: "smallest"}, pick: []int{3, 4}},
-		"--which 2,4":       {audit: SVD, a: x, used: SpectrumOptions{Which: "2,4"}, pick: []int{1, 3}},
-		"--which magnitude": {audit: Eig, a: diagonal, used: SpectrumOptions{Which: "magnitude"}, pick: []int{0, 1, 4}},
-		"--standardize":     {audit: PCA, a: x, used: SpectrumOptions{Standardize: true}},
-		"--prepare none":    {audit: PCA, a: x, used: SpectrumOptions{Preparation: &Preparation{}}},
+		"--which smallest":           {audit: SVD, a: x, used: SpectrumOptions{Which: "smallest"}, pick: []int{3, 4}},
+		"--which 2,4":                {audit: SVD, a: x, used: SpectrumOptions{Which: "2,4"}, pick: []int{1, 3}},
+		"--which magnitude":          {audit: Eig, a: diagonal, used: SpectrumOptions{Which: "magnitude"}, pick: []int{0, 1, 4}},
+		"--which smallest-magnitude": {audit: Eig, a: diagonal, used: SpectrumOptions{Which: "smallest-magnitude"}, pick: []int{2, 3}},
+		"--standardize":              {audit: PCA, a: x, used: SpectrumOptions{Standardize: true}},
+		"--prepare none":             {audit: PCA, a: x, used: SpectrumOptions{Preparation: &Preparation{}}},
 		"--standardize --ddof 1": {audit: PCA, a: x,
 			used: SpectrumOptions{Preparation: &Preparation{Center: true, Standardize: true, Ddof: 1}}},
 		"--values-as variance": {audit: PCA, a: x, used: SpectrumOptions{ValuesAs: "variance"},

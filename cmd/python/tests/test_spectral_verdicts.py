@@ -166,7 +166,11 @@ def test_svd(judge, spectrum, shape, dtype, seed):
         ("sketch", svd_of(*sketch), lossy("tolerance")),
         ("sketch Vh", {"S": sketch[1], "Vh": sketch[2]}, lossy("tolerance", "gram")),
         ("squares", {"S": s**2, "Vh": vh}, OTHER),
-        ("flipped", changed(top, "U", lambda q: np.negative(q[:, 0], q[:, 0])), SPOILED),
+        (
+            "flipped",
+            changed(top, "U", lambda q: np.negative(q[:, 0], q[:, 0])),
+            SPOILED,
+        ),
         *spoiled(rng, svd_of(u, s, vh), "S", "Vh", SPOILED),
     ]
     if spectrum != "repeated":  # Lanczos may miss the copies of a value
@@ -179,14 +183,22 @@ def test_svd(judge, spectrum, shape, dtype, seed):
             ("middle", svd_of(u[:, [1, 2, 6]], s[[1, 2, 6]], vh[[1, 2, 6]]), OTHER),
             ("centred", svd_of(*centred), OTHER),
             ("propack", svd_of(*sparse.svds(x, 2, solver="propack", rng=seed)), SOUND),
-            ("lobpcg", svd_of(*sparse.svds(x, 2, solver="lobpcg", rng=seed)), lossy("tolerance")),
+            (
+                "lobpcg",
+                svd_of(*sparse.svds(x, 2, solver="lobpcg", rng=seed)),
+                lossy("tolerance"),
+            ),
         ]
     if dtype == np.float64 and spectrum == "falling":
         narrow = x.astype(np.float32)
         widened = [part.astype(dtype) for part in linalg.svd(narrow)]
         cases += [
             ("widened", svd_of(*widened), {"avoidable/precision"}),
-            ("rounded", svd_of(*linalg.svd(narrow.astype(dtype))), {"avoidable/precision"}),
+            (
+                "rounded",
+                svd_of(*linalg.svd(narrow.astype(dtype))),
+                {"avoidable/precision"},
+            ),
             ("float32", svd_of(*linalg.svd(narrow)), SOUND),
             ("gram is named", svd_of(*gram), {"avoidable/gram", "right/gram"}),
         ]
@@ -212,7 +224,10 @@ def test_eig(judge, spectrum, signs, dtype, seed):
     cases = [
         ("numpy", eig_of(w, v), SOUND),
         ("values", {"eigenvalues": np.linalg.eigvalsh(a)}, SOUND),
-        *[(d, eig_of(*linalg.eigh(a, driver=d)), SOUND) for d in ["ev", "evd", "evr", "evx"]],
+        *[
+            (d, eig_of(*linalg.eigh(a, driver=d)), SOUND)
+            for d in ["ev", "evd", "evr", "evx"]
+        ],
         ("top", eig_of(*linalg.eigh(a, subset_by_index=[n - 3, n - 1])), SOUND),
         ("bottom", eig_of(*linalg.eigh(a, subset_by_index=[0, 2])), OTHER),
         ("over n", eig_of(w / n, v), OTHER),
@@ -224,10 +239,24 @@ def test_eig(judge, spectrum, signs, dtype, seed):
     if spectrum in ("mild", "falling"):
         by_size = SOUND if signs == "positive" else OTHER
         cases += [
-            ("eigsh LA", eig_of(*sparse.eigsh(a, 3, which="LA", v0=start[:, 0])), SOUND),
+            (
+                "eigsh LA",
+                eig_of(*sparse.eigsh(a, 3, which="LA", v0=start[:, 0])),
+                SOUND,
+            ),
             ("eigsh LM", eig_of(*sparse.eigsh(a, 4, v0=start[:, 0])), by_size),
-            ("eigsh sigma", eig_of(*sparse.eigsh(a, 4, which="LA", sigma=0.1, v0=start[:, 0])), OTHER | SOUND),
-            ("eigsh tol", eig_of(*sparse.eigsh(a, 2, which="LA", tol=1e-3, ncv=6, v0=start[:, 0])), early),
+            (
+                "eigsh sigma",
+                eig_of(*sparse.eigsh(a, 4, which="LA", sigma=0.1, v0=start[:, 0])),
+                OTHER | SOUND,
+            ),
+            (
+                "eigsh tol",
+                eig_of(
+                    *sparse.eigsh(a, 2, which="LA", tol=1e-3, ncv=6, v0=start[:, 0])
+                ),
+                early,
+            ),
             ("lobpcg", eig_of(*sparse.lobpcg(a, start, maxiter=6)), early),
             ("by value", eig_of(*linalg.eigh(a, subset_by_value=[0.02, 0.4])), OTHER),
         ]
@@ -244,9 +273,17 @@ def test_the_other_triangle(judge):
 
 
 def attributes(model, x=None):
-    names = ["singular_values_", "components_", "explained_variance_", "explained_variance_ratio_", "mean_"]
+    names = [
+        "singular_values_",
+        "components_",
+        "explained_variance_",
+        "explained_variance_ratio_",
+        "mean_",
+    ]
     scores = {} if x is None else {"scores": model.fit_transform(x)}
-    return {name: getattr(model, name) for name in names if hasattr(model, name)} | scores
+    return {
+        name: getattr(model, name) for name in names if hasattr(model, name)
+    } | scores
 
 
 def pca(x, *count, **settings):
@@ -265,7 +302,9 @@ TABLES = {
     "offset": lambda rng: rng.standard_normal((50, 8)) * np.linspace(3, 1, 8) + 2000,
     "far": lambda rng: rng.standard_normal((50, 8)) * np.linspace(3, 1, 8) + 1e6,
     "wide": lambda rng: rng.standard_normal((12, 20)) * np.linspace(3, 1, 20) + 1,
-    "one-hot": lambda rng: np.c_[np.eye(4)[rng.integers(4, size=40)], rng.random((40, 4))],
+    "one-hot": lambda rng: np.c_[
+        np.eye(4)[rng.integers(4, size=40)], rng.random((40, 4))
+    ],
 }
 
 
@@ -289,22 +328,54 @@ def test_pca(judge, table, dtype, seed):
         ("covariance", pca(x, svd_solver="covariance_eigh"), squared),
         ("covariance, three", pca(x, 3, svd_solver="covariance_eigh"), squared),
         ("randomized", pca(x, 3, svd_solver="randomized"), lossy("tolerance")),
-        ("sketch", pca(x, 3, svd_solver="randomized", n_oversamples=1, iterated_power=1), lossy("tolerance", "gram")),
-        ("incremental", attributes(decomposition.IncrementalPCA(batch_size=25).fit(x)), SOUND),
-        ("np.cov", {"eigenvalues": variances[-count:], "eigenvectors": axes[:, -count:]}, lossy("gram")),
+        (
+            "sketch",
+            pca(x, 3, svd_solver="randomized", n_oversamples=1, iterated_power=1),
+            lossy("tolerance", "gram"),
+        ),
+        (
+            "incremental",
+            attributes(decomposition.IncrementalPCA(batch_size=25).fit(x)),
+            lossy("precision"),
+        ),
+        (
+            "np.cov",
+            {"eigenvalues": variances[-count:], "eigenvectors": axes[:, -count:]},
+            lossy("gram"),
+        ),
         ("prcomp", prcomp(x, scale=False), SOUND),
-        ("prcomp, scaled", prcomp(x, scale=True), other | ({"wrong"} if blurred else set())),
+        (
+            "prcomp, scaled",
+            prcomp(x, scale=True),
+            other | ({"wrong"} if blurred else set()),
+        ),
         ("whitened", pca(x, 3, svd_solver="full", whiten=True), other),
         ("scaled", pca(scaled, svd_solver="full"), other),
         ("variances as S", {"S": full["explained_variance_"]}, other),
-        ("truncated", attributes(decomposition.TruncatedSVD(3, algorithm="arpack", random_state=0).fit(x)), OTHER),
+        (
+            "truncated",
+            attributes(
+                decomposition.TruncatedSVD(3, algorithm="arpack", random_state=0).fit(x)
+            ),
+            OTHER,
+        ),
     ]
-    if table in ("plain", "wide", "one-hot") or dtype == np.float64 and table == "graded":
+    if (
+        table in ("plain", "wide", "one-hot")
+        or dtype == np.float64
+        and table == "graded"
+    ):
         cases += spoiled(rng, plain, "S", "Vh", SPOILED)
         for name in ["scores", "explained_variance_", "mean_"]:
-            cases.append((f"{name} off", full | {name: full[name] * dtype(1.02)}, SPOILED))
+            cases.append(
+                (f"{name} off", full | {name: full[name] * dtype(1.02)}, SPOILED)
+            )
     judge("pca", x, cases)
-    judge("pca", x, [("variances", {"explained_variance_": full["explained_variance_"]}, SOUND)])
+    judge(
+        "pca",
+        x,
+        [("variances", {"explained_variance_": full["explained_variance_"]}, SOUND)],
+    )
 
 
 def test_standardising_conventions(judge):
@@ -312,7 +383,7 @@ def test_standardising_conventions(judge):
     cases = [("not scaled", pca(x), OTHER), ("R", prcomp(x, scale=True), OTHER)]
     judge("pca", x, cases, "--standardize")
     x[:, 2] = 0.1 + 1e-17 * np.random.default_rng(3).standard_normal(len(x))
-    scaled = pca(preprocessing.StandardScaler().fit_transform(x), 5, svd_solver="full")
+    scaled = pca(preprocessing.StandardScaler().fit_transform(x), svd_solver="full")
     judge("pca", x, [("nearly constant", scaled, OTHER)], "--standardize")
     constant = np.full((6, 3), 0.1)
     values = decomposition.PCA(svd_solver="full").fit(constant).singular_values_
@@ -347,7 +418,11 @@ def test_kpca(judge, name, dtype, seed):
     cases = [
         ("dense", dense, SOUND),
         ("arpack", kpca(x, 2, eigen_solver="arpack", **posed), SOUND),
-        ("randomized", kpca(x, 2, eigen_solver="randomized", **posed), lossy("tolerance")),
+        (
+            "randomized",
+            kpca(x, 2, eigen_solver="randomized", **posed),
+            lossy("tolerance"),
+        ),
         ("over n", pairs | {"eigenvalues": pairs["eigenvalues"] / len(x)}, OTHER),
         ("other kernel", kpca(x, 3, **other_kernel), OTHER),
     ]
@@ -359,7 +434,12 @@ def test_kpca(judge, name, dtype, seed):
             ("clipping", kpca(x, len(x), **posed), lossy("cutoff")),
         ]
     if "gamma" in posed:
-        for gamma in [None, 0.07, 1 / (3 * float(x.var(dtype=float))), 1 / (2 * 1.3**2)]:
+        for gamma in [
+            None,
+            0.07,
+            1 / (3 * float(x.var(dtype=float))),
+            1 / (2 * 1.3**2),
+        ]:
             cases.append((f"γ={gamma}", kpca(x, 3, **posed | {"gamma": gamma}), OTHER))
         values = kpca(x, 4, **posed | {"gamma": 0.04})["eigenvalues"]
         cases.append(("γ from values", {"eigenvalues": values}, OTHER))
@@ -372,7 +452,9 @@ def test_kpca(judge, name, dtype, seed):
 @pytest.mark.parametrize("offset", [1e3, 1e6, 1e8])
 def test_kpca_far_from_zero(judge, offset):
     x = np.random.default_rng(5).standard_normal((20, 2)) + offset
-    rbf = [("rbf", kpca(x, 3, kernel="rbf"), {"right/distances", "avoidable/distances"})]
+    rbf = [
+        ("rbf", kpca(x, 3, kernel="rbf"), {"right/distances", "avoidable/distances"})
+    ]
     judge("kpca", x, rbf, "--kernel", "rbf")
     linear = [("linear", kpca(x, 2), {"right/one-pass", "avoidable/one-pass"})]
     judge("kpca", x, linear, "--kernel", "linear")
@@ -390,11 +472,33 @@ def test_a_remedy_s_settings_mend_the_estimator(truedigits):
 
 ROUTES_LIKE_LIBRARIES = {
     "numpy widens": ("svd", "widened", lambda x: {"S": np.linalg.svd(x)[1]}),
-    "scipy does not": ("svd", "svd", lambda x: {"S": linalg.svd(x, lapack_driver="gesvd")[1]}),
-    "one pass": ("pca", "gram-onepass", lambda x: {"S": pca(x, svd_solver="covariance_eigh")["singular_values_"]}),
-    "scaler": ("pca --standardize", "svd", lambda x: {"S": pca(preprocessing.scale(x), svd_solver="full")["singular_values_"]}),
-    "distances": ("kpca --kernel rbf", "gram", lambda x: {"eigenvalues": kpca(x, 8, kernel="rbf")["eigenvalues"]}),
-    "kernel centring": ("kpca --kernel linear", "gram", lambda x: {"eigenvalues": kpca(x, 3)["eigenvalues"]}),
+    "scipy does not": (
+        "svd",
+        "svd",
+        lambda x: {"S": linalg.svd(x, lapack_driver="gesvd")[1]},
+    ),
+    "one pass": (
+        "pca",
+        "gram-onepass",
+        lambda x: {"S": pca(x, svd_solver="covariance_eigh")["singular_values_"]},
+    ),
+    "scaler": (
+        "pca --standardize",
+        "svd",
+        lambda x: {
+            "S": pca(preprocessing.scale(x), svd_solver="full")["singular_values_"]
+        },
+    ),
+    "distances": (
+        "kpca --kernel rbf",
+        "gram",
+        lambda x: {"eigenvalues": kpca(x, 8, kernel="rbf")["eigenvalues"]},
+    ),
+    "kernel centring": (
+        "kpca --kernel linear",
+        "gram",
+        lambda x: {"eigenvalues": kpca(x, 3)["eigenvalues"]},
+    ),
 }
 
 
@@ -408,5 +512,7 @@ def test_a_route_has_the_digits_of_its_library(truedigits, claim, dtype):
     np.savez("r.npz", **compute(x))
     flags = ["--precision", dtype.__name__, "--routes", route, "--format", "json"]
     done = truedigits(*command.split(), "x.npy", "--result", "r.npz", *flags)
-    theirs, ours = ([v["digits"] for v in r["values"]] for r in json.loads(done.stdout)["routes"])
+    theirs, ours = (
+        [v["digits"] for v in r["values"]] for r in json.loads(done.stdout)["routes"]
+    )
     assert abs(np.median(theirs) - np.median(ours[: len(theirs)])) < 1

@@ -163,7 +163,9 @@ func (j judge[A, M]) check(ctx context.Context, a *Attempt[A, M], guess Guess[A,
 	if err != nil {
 		return nil
 	}
-	there := other.verdict(ctx, other.remeasure(ctx, a, a.Format))
+	again := other.remeasure(ctx, a, a.Format)
+	there := other.verdict(ctx, again)
+	better := again.score(j.job.Settings).beats(a.score(j.job.Settings))
 	// A loss that is known there is no sign of that problem, unless the result is much nearer to it.
 	const muchNearer = 30
 	if muchNearer*there.backward > a.Backward*a.Format.Epsilon() && !guess.Recognised {
@@ -173,7 +175,7 @@ func (j judge[A, M]) check(ctx context.Context, a *Attempt[A, M], guess Guess[A,
 	// One that has lost digits there as well must be clearly nearer than it is here.
 	const clearly = 2
 	nearer := there.Cause == "" || there.Digits >= a.Digits(j.job.Working)+clearly
-	holds := there.Kind == Right && nearer || there.Kind == Limited && !a.Stable()
+	holds := there.Kind == Right && nearer || there.Kind == Limited && (!a.Stable() || better)
 	switch {
 	case guess.Cause != "" && holds:
 		return &Verdict{Kind: Avoidable, Loss: guess.Loss}

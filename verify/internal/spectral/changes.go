@@ -70,12 +70,14 @@ func (r *Reference) routeChanges() []change {
 }
 
 // libraryChanges is the stable dense solver, by the name that the result's library has for it.
-// It is no remedy for a result that is stable too, or that lost its digits before the solver.
+// It is no remedy for a result that lost its digits before the solver.
 func (r *Reference) libraryChanges(v *audit.Verdict, f machine.Format) []change {
 	var c change
 	switch {
 	case v.Cause == audit.Precision:
 		return []change{{Advice: "keep the input and every step in " + string(f.Working()), Route: r.guide()}}
+	case v.Kind == audit.Limited && !r.Symmetric(): // on graded columns one stable solver can beat another
+		c = useRoute(routeSVD, `use an SVD by QR iteration (scipy.linalg.svd with lapack_driver="gesvd")`)
 	case v.Kind == audit.Limited, r.Audit == KernelPCA && (v.Cause == audit.Distances || v.Cause == audit.OnePass):
 		return nil
 	case r.Audit == Eig:

@@ -56,6 +56,8 @@ func (r *Reference) sensitivity(c Component, limit audit.Range) string {
 	switch size := r.relative(want.MaxAbs()); {
 	case c.GivenError.AtMost(limit) == audit.Yes:
 		why = fmt.Sprintf("value %d is too close to another for rounding to keep their vectors apart", c.Place+1)
+	case size > 1.0/cancels:
+		why = fmt.Sprintf("rounding swamps value %d", c.Place+1)
 	case size == 0:
 		why = fmt.Sprintf("value %d is too small beside the largest to survive rounding", c.Place+1)
 	default:

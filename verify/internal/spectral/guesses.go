@@ -19,16 +19,16 @@ import (
 
 type guess = audit.Guess[*Answer, *Measurement]
 
-// Guesses lists what may explain a result. The Gram matrix goes first, since its test is
-// cheap and no neighbour passes it. A neighbour is asked only for its own losses.
+// Guesses lists what may explain a result. Two losses go first, whose tests are cheap
+// and which no neighbour passes. A neighbour is asked only for its own losses.
 func (r *Reference) Guesses(ctx context.Context, job *Job, a *Attempt) iter.Seq[guess] {
 	return func(yield func(guess) bool) {
 		in := r.inquire(ctx, job, a)
 		offer := func(loss audit.Loss) bool { return loss.Cause == "" || yield(guess{Loss: loss}) }
-		if !offer(in.gramLoss()) || !a.Unstable() {
+		if !offer(in.sketchLoss()) || !offer(in.gramLoss()) {
 			return
 		}
-		if r.purpose == asPosed {
+		if r.purpose == asPosed && (a.Unstable() || r.scalesNoise()) {
 			if alone, possible := r.withoutMass(a); possible && !yield(alone) {
 				return
 			}
@@ -39,13 +39,19 @@ func (r *Reference) Guesses(ctx context.Context, job *Job, a *Attempt) iter.Seq[
 			}
 		}
 		for _, test := range []func() audit.Loss{
-			in.float64Loss, in.onePassLoss, in.distancesLoss, in.cutoffLoss, in.solverLoss, in.toleranceLoss,
+			in.precisionLoss, in.onePassLoss, in.distancesLoss, in.cutoffLoss, in.solverLoss, in.toleranceLoss,
 		} {
-			if ctx.Err() != nil || in.extrasStandOut() || !offer(test()) {
+			if ctx.Err() != nil || !a.Unstable() || in.extrasStandOut() || !offer(test()) {
 				return
 			}
 		}
 	}
+}
+
+// scalesNoise reports whether a column that is constant but for rounding is standardised.
+// Any result is then stable, so that says nothing against its having left the column alone.
+func (q Question) scalesNoise() bool {
+	return q.Standardize && q.Unscaled == nil && q.Data.Dense != nil && nearlyConstant(q.Data.Dense) != nil
 }
 
 // inquiry is the judged components of a result, with every size over ‖A‖.

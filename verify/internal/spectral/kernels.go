@@ -23,6 +23,8 @@ import (
 const (
 	// kernelFits is the misfit below which a kernel's values are worth estimating.
 	kernelFits = 1e-3
+	// usualDegree is that of poly unless another is given.
+	usualDegree = 3
 	// A search takes about 130 kernel matrices. Up to mostPointsToRoam points it is repeated
 	// for other kernels and units. Without vectors each matrix must be factored, which is
 	// done up to mostPointsToFactor.
@@ -74,7 +76,6 @@ func (in *inquiry) otherKernels(posed neighbour) iter.Seq[neighbour] {
 
 // kernelShapes lists the posed kernel, and then the usual ones, each without regard to γ.
 func (in *inquiry) kernelShapes() []kernel.Kernel {
-	const usualDegree = 3
 	zero, one := new(big.Rat), big.NewRat(1, 1)
 	shapes := []kernel.Kernel{in.Kernel}
 	add := func(k kernel.Kernel) {
@@ -149,7 +150,7 @@ func (in *inquiry) withKernel(n neighbour, k kernel.Kernel, center bool) neighbo
 	if k.HasCoef0() && k.Coef0.Cmp(cmp.Or(posed.Coef0, big.NewRat(DefaultCoef0, 1))) != 0 {
 		n = n.differs("c₀ is "+k.Coef0.RatString(), "--coef0", k.Coef0.RatString())
 	}
-	if k.Name == kernel.Poly && k.Degree != posed.Degree {
+	if k.Name == kernel.Poly && k.Degree != cmp.Or(posed.Degree, usualDegree) {
 		n = n.differs(fmt.Sprint("the degree is ", k.Degree), "--degree", strconv.Itoa(k.Degree))
 	}
 	switch {

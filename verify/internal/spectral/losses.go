@@ -195,6 +195,11 @@ func (in *inquiry) onePassLoss() audit.Loss {
 	if !possible || size*luck < routeSize && !math.IsInf(routeSize, 0) {
 		return audit.Loss{}
 	}
+	// Far from zero one pass can explain any error, but seldom gives several a sketch's mark.
+	const several = 3
+	if sides := in.sides(); len(in.found) >= several && len(sides) == 1 && in.isSketch(sides[0]) {
+		return audit.Loss{}
+	}
 	return in.onePass()
 }
 
@@ -229,14 +234,39 @@ func (in *inquiry) distancesLoss() audit.Loss {
 		"which cancels on points far from zero"}
 }
 
-// float64Loss holds for a result of many digits that is stable as a float64 one.
-func (in *inquiry) float64Loss() audit.Loss {
-	_, size := in.worstFlaw(in.m.flaws, machine.Float64)
-	const leastError = 1e-3 // in ε; rounding to float64 alone leaves more
-	if in.m.format.Epsilon() >= in.epsilon || size > in.stableLimit(machine.Float64) || size < leastError {
+// precisionLoss holds for a result that is stable only in a coarser format that it may have
+// passed through: float64 if it has more digits, and else that of a float32 input.
+func (in *inquiry) precisionLoss() audit.Loss {
+	const leastError = 1e-3 // in ε; one rounding leaves more
+	f := machine.Float64
+	if in.m.format.Epsilon() >= f.Epsilon() {
+		f = machine.Float32
+		if in.Data.Dense == nil || in.Data.StoredEpsilon() != f.Epsilon() || !in.isOfNearbyMatrix() {
+			return audit.Loss{}
+		}
+	}
+	coarse := *in.m
+	coarse.format = f
+	_, size := in.worstFlaw(in.flawsOf(in.ctx, &coarse, in.m.judged), f)
+	if in.m.format.Epsilon() >= f.Epsilon() || size > in.stableLimit(f) || size < leastError/in.stableLimit(f) {
 		return audit.Loss{}
 	}
-	return audit.Loss{Cause: audit.Precision, Why: "it has only the accuracy of float64, so it looks like it was computed in that"}
+	why := fmt.Sprintf("it has only the accuracy of %s, so it looks like some step was computed in that", f)
+	return audit.Loss{Cause: audit.Precision, Why: why}
+}
+
+// isOfNearbyMatrix reports whether the result looks like a sound decomposition of a matrix with
+// noise in it: its vectors are orthonormal, and most values are off, each in its own way.
+func (in *inquiry) isOfNearbyMatrix() bool {
+	const sameFactor = 1.01
+	var factors []float64
+	for j, miss := range in.misses {
+		if miss > usualError*in.epsilon {
+			factors = append(factors, miss/math.Abs(in.wanted[j]))
+		}
+	}
+	most := 2*len(factors) > len(in.misses) && slices.Max(factors) > sameFactor*slices.Min(factors)
+	return most && in.orthonormal(truth.Left) && in.orthonormal(truth.Right)
 }
 
 // cutoffLoss holds if the smallest values are given as exactly 0, and the rest are stable.

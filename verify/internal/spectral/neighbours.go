@@ -33,8 +33,9 @@ type neighbour struct {
 	why   string
 	// otherMatrix says that it needs a proof of its own.
 	otherMatrix bool
-	// misfit is how far the result's values are from its own, over the largest.
-	misfit float64
+	// misfit is how far the result's values are from its own, over the largest of its own,
+	// and ownMisfit over the largest of the result's.
+	misfit, ownMisfit float64
 }
 
 func (n neighbour) differs(why string, flags ...string) neighbour {
@@ -60,17 +61,17 @@ func (in *inquiry) neighbours() iter.Seq[guess] {
 		if slices.Max(in.misses) <= usualError*in.epsilon {
 			return
 		}
-		best := neighbour{misfit: min(asPosed/clearlyBetter, roughly)}
+		best := neighbour{misfit: asPosed / clearlyBetter}
 		for base, values := range in.matrices(posed) {
 			offered := 0
 			for _, n := range in.readings(base, values) {
-				fits := n.misfit <= 2*in.stable && n.ways > posed.ways
+				fits := n.misfit <= min(2*in.stable, asPosed/2) && n.ways > posed.ways
 				if fits && offered < mostPerMatrix {
 					offered++
 					if !yield(in.guessOf(n)) {
 						return
 					}
-				} else if !fits && n.ways > posed.ways && n.misfit < best.misfit/2 {
+				} else if !fits && n.ways > posed.ways && n.misfit < best.misfit/2 && n.ownMisfit < roughly {
 					best = n
 				}
 			}
@@ -410,10 +411,12 @@ func (in *inquiry) fit(n neighbour, values []float64) neighbour {
 	for j, given := range found {
 		found[j] = unit.value(given)
 	}
-	var worst float64
+	var worst, largest float64
 	for j, place := range n.Which.places(balls, found, in.epsilon) {
 		worst = max(worst, math.Abs(found[j].Float64()-values[place]))
+		largest = max(largest, math.Abs(found[j].Float64()))
 	}
+	n.ownMisfit = worst / largest
 	if misfit := worst / max(values[0], -values[len(values)-1]); !math.IsNaN(misfit) {
 		n.misfit = misfit
 	}

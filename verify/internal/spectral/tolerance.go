@@ -31,7 +31,29 @@ func (in *inquiry) toleranceLoss() audit.Loss {
 	if !holds {
 		return audit.Loss{}
 	}
-	return audit.Loss{Cause: audit.Tolerance, Why: "it looks like an iteration or a random sketch that stopped early"}
+	return stoppedEarly
+}
+
+var stoppedEarly = audit.Loss{Cause: audit.Tolerance, Why: "it looks like an iteration or a random sketch that stopped early"}
+
+// sketchLoss holds for scores that are not AV, but are the US of a sketch: they are
+// orthogonal, and AᵀUS = VS².
+func (in *inquiry) sketchLoss() audit.Loss {
+	v := in.vectors[truth.Right]
+	if in.Audit != PCA || in.m.answer.Scores.Dense == nil || v == nil || !in.isPartial() || !in.attempt.Unstable() {
+		return audit.Loss{}
+	}
+	if in.scoreFlaw(in.ctx, in.m).inEpsilons(in.stableLimit(in.m.format), in.epsilon) <= in.stableLimit(in.m.format) {
+		return audit.Loss{}
+	}
+	scores, sizes := in.relativeScores(in.m)
+	residual := in.Truth.Times(in.ctx, truth.Left, scores)
+	residual.Sub(residual, scaledColumns(v, squares(sizes)))
+	small := max(longestColumn(residual), largestEntry(lessDiagonal(scores, scores, squares(sizes))))
+	if small > 2*in.stable || !in.orthonormal(truth.Right) {
+		return audit.Loss{}
+	}
+	return stoppedEarly
 }
 
 func (in *inquiry) isPartial() bool { return len(in.m.Components) < len(in.Values) }
@@ -93,7 +115,7 @@ func (in *inquiry) semiOrthogonal(skews []float64) bool {
 func (in *inquiry) isSketch(side truth.Side) bool {
 	const asLarge = 100
 	x := in.vectors[side]
-	if !in.isPartial() || !in.orthonormal(side) {
+	if !in.isPartial() || !in.orthonormal(side) || !in.captures() {
 		return false
 	}
 	images := in.Truth.Times(in.ctx, side, x)
@@ -111,6 +133,12 @@ func (in *inquiry) isSketch(side truth.Side) bool {
 		return false
 	}
 	return values[0] >= -2*in.stable && residual > in.stable/asLarge && values[len(values)-1] <= asLarge*residual
+}
+
+// captures reports whether the largest value is at least half of the true one, as even a poor
+// sketch's is. The values of data that were scaled down fall short too, but further.
+func (in *inquiry) captures() bool {
+	return in.Which == Smallest || 2*floats.Norm(in.found, math.Inf(1)) >= floats.Norm(in.wanted, math.Inf(1))
 }
 
 // signsAgree reports whether each value has the sign of its vector's Rayleigh quotient.
@@ -170,7 +198,7 @@ func (in *inquiry) isPowerIteration(side truth.Side) bool {
 // subspace must, with several of them off and the innermost furthest.
 func (in *inquiry) fallsShort() bool {
 	const several, furthest = 2, 30
-	if !in.isPartial() || !in.Which.isRule() {
+	if !in.isPartial() || !in.Which.isRule() || !in.captures() {
 		return false
 	}
 	off := 0
