@@ -331,7 +331,8 @@ func (in *inquiry) otherPlaces(values []float64, anySubset bool) []Which {
 	return slices.DeleteFunc(slices.Clone(list), func(w Which) bool { return w == cmp.Or(in.Which, Largest) })
 }
 
-// otherEnds poses the other ends of a sparse matrix's spectrum, of which nothing is known beforehand.
+// otherEnds poses the other ends of a sparse matrix's spectrum, and its other centring, of
+// which nothing is known beforehand.
 func (in *inquiry) otherEnds(posed neighbour) iter.Seq[guess] {
 	return func(yield func(guess) bool) {
 		for _, which := range []Which{Largest, Magnitude, Smallest} {
