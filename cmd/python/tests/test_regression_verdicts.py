@@ -25,7 +25,14 @@ SEEDS = int(os.environ.get("TRUEDIGITS_SOAK", "1")) * 4
 
 
 def run(*args, cwd):
-    command = [BINARY.resolve(strict=True), *map(str, args), "--routes", "none", "--format", "json"]
+    command = [
+        BINARY.resolve(strict=True),
+        *map(str, args),
+        "--routes",
+        "none",
+        "--format",
+        "json",
+    ]
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
@@ -36,7 +43,10 @@ def verdicts(folder, command, table, results, flags=()):
     np.save(folder / "data.npy", table)
     args = [command, "data.npy", *flags]
     for k, arrays in enumerate(results):
-        np.savez(folder / f"r{k}.npz", **(arrays if isinstance(arrays, dict) else {"coef": arrays}))
+        np.savez(
+            folder / f"r{k}.npz",
+            **(arrays if isinstance(arrays, dict) else {"coef": arrays}),
+        )
         args += ["--result", f"r{k}.npz"]
     return [route["verdict"] for route in run(*args, cwd=folder)["routes"]]
 
@@ -47,7 +57,10 @@ def judge(folder, command, table, result, flags=()):
 
 def with_spectrum(rng, rows, cols, condition):
     rank = min(rows, cols)
-    left, right = np.linalg.qr(rng.normal(size=(rows, rank)))[0], np.linalg.qr(rng.normal(size=(cols, rank)))[0]
+    left, right = (
+        np.linalg.qr(rng.normal(size=(rows, rank)))[0],
+        np.linalg.qr(rng.normal(size=(cols, rank)))[0],
+    )
     return left * np.geomspace(1, 1 / condition, rank) @ right.T
 
 
@@ -86,8 +99,13 @@ def stable_fits(x, y, kind):
     cut = {"cond": 1e-13} if dependent else {}
     fits = {
         "numpy": np.linalg.lstsq(x, y)[0],
-        **{d: scipy.linalg.lstsq(x, y, lapack_driver=d, **cut)[0] for d in ("gelsd", "gelss", "gelsy")},
-        "sklearn": LinearRegression(fit_intercept=False, tol=1e-13 if dependent else 0).fit(x, y).coef_,
+        **{
+            d: scipy.linalg.lstsq(x, y, lapack_driver=d, **cut)[0]
+            for d in ("gelsd", "gelss", "gelsy")
+        },
+        "sklearn": LinearRegression(fit_intercept=False, tol=1e-13 if dependent else 0)
+        .fit(x, y)
+        .coef_,
     }
     if len(x) > x.shape[1] and not dependent:
         fits["qr"] = by_qr(x, y)
@@ -96,13 +114,21 @@ def stable_fits(x, y, kind):
 
 def lossy_fits(x, y, kind):
     """Results that may lose digits, but in a known way."""
-    fits = {"pinv": np.linalg.pinv(x) @ y, "sklearn": LinearRegression(fit_intercept=False).fit(x, y).coef_}
+    fits = {
+        "pinv": np.linalg.pinv(x) @ y,
+        "sklearn": LinearRegression(fit_intercept=False).fit(x, y).coef_,
+    }
     if kind in ("singular", "collinear"):
         return fits
     if kind == "wide":
         return fits | {"kernel": x.T @ np.linalg.solve(x @ x.T, y)}
     fit = sm.OLS(y, x).fit()
-    fits["statsmodels"] = {"params": fit.params, "bse": fit.bse, "tvalues": fit.tvalues, "fittedvalues": fit.fittedvalues}
+    fits["statsmodels"] = {
+        "params": fit.params,
+        "bse": fit.bse,
+        "tvalues": fit.tvalues,
+        "fittedvalues": fit.fittedvalues,
+    }
     fits["lsqr"] = scipy.sparse.linalg.lsqr(x, y)[0]
     fits["float32"] = by_qr(x.astype("f4"), y.astype("f4")).astype("f8")
     if kind != "very ill":
@@ -114,7 +140,9 @@ def lossy_fits(x, y, kind):
 
 def spoiled_fits(rng, coef):
     def changed(factor):
-        return coef * np.where(np.arange(len(coef)) == rng.integers(len(coef)), factor, 1)
+        return coef * np.where(
+            np.arange(len(coef)) == rng.integers(len(coef)), factor, 1
+        )
 
     return {
         "one off": changed(1 + 1e-5),
@@ -131,16 +159,34 @@ def faults_of_fits(folder, kind, seed):
     rng = np.random.default_rng([seed, KINDS.index(kind)])
     x, y = design(rng, kind)
     cases = [(name, fit, SOUND) for name, fit in stable_fits(x, y, kind).items()]
-    cases += [(name, fit, SOUND | {"avoidable"}) for name, fit in lossy_fits(x, y, kind).items()]
-    spoiled = {"wrong"} if kind in ("plain", "scaled", "offset", "wide", "singular") else {"wrong", "avoidable"}
+    cases += [
+        (name, fit, SOUND | {"avoidable"})
+        for name, fit in lossy_fits(x, y, kind).items()
+    ]
+    spoiled = (
+        {"wrong"}
+        if kind in ("plain", "scaled", "offset", "wide", "singular")
+        else {"wrong", "avoidable"}
+    )
     if kind not in ("very ill", "collinear"):
         best = by_qr(x, y) if kind == "scaled" else np.linalg.lstsq(x, y)[0]
         cases += [(name, fit, spoiled) for name, fit in spoiled_fits(rng, best).items()]
-    found = list(zip(cases, verdicts(folder, "lstsq", np.c_[x, y], [c[1] for c in cases])))
+    found = list(
+        zip(cases, verdicts(folder, "lstsq", np.c_[x, y], [c[1] for c in cases]))
+    )
     if kind in ("plain", "ill", "offset", "scaled"):
         x, y = x.astype("f4"), y.astype("f4")
-        single = [("qr32", by_qr(x, y), SOUND), ("gelsy32", scipy.linalg.lstsq(x, y, cond=1e-30, lapack_driver="gelsy")[0], SOUND)]
-        found += zip(single, verdicts(folder, "lstsq", np.c_[x, y], [c[1] for c in single]))
+        single = [
+            ("qr32", by_qr(x, y), SOUND),
+            (
+                "gelsy32",
+                scipy.linalg.lstsq(x, y, cond=1e-30, lapack_driver="gelsy")[0],
+                SOUND,
+            ),
+        ]
+        found += zip(
+            single, verdicts(folder, "lstsq", np.c_[x, y], [c[1] for c in single])
+        )
     return found
 
 
@@ -155,9 +201,13 @@ def faults_of_models(folder, kind, seed):
         m = Ridge(alpha=alpha, solver=solver, random_state=0).fit(x, y)
         allowed = SOUND | {"avoidable"} if solver != "svd" else SOUND
         if solver != "sag" or kind == "plain":
-            cases.append((solver, {"coef_": m.coef_, "intercept_": m.intercept_}, allowed))
+            cases.append(
+                (solver, {"coef_": m.coef_, "intercept_": m.intercept_}, allowed)
+            )
     flags = ["--intercept", "--ridge", alpha]
-    return list(zip(cases, verdicts(folder, "lstsq", np.c_[x, y], [c[1] for c in cases], flags)))
+    return list(
+        zip(cases, verdicts(folder, "lstsq", np.c_[x, y], [c[1] for c in cases], flags))
+    )
 
 
 def path_by_svd(x, y, times, done=lambda z: -np.expm1(-z), ridge=0):
@@ -174,20 +224,48 @@ def faults_of_paths(folder, kind, seed):
     values, vectors = np.linalg.eigh(x.T @ x)
     kept = values > 1e-14 * values[-1]
     values, vectors = values[kept], vectors[:, kept]
-    gram = -np.expm1(-np.outer(times, values) / x.size) / values * (vectors.T @ x.T @ y) @ vectors.T
+    gram = (
+        -np.expm1(-np.outer(times, values) / x.size)
+        / values
+        * (vectors.T @ x.T @ y)
+        @ vectors.T
+    )
     off = good.copy()
     off[2, np.argmax(np.abs(good[2]))] *= 1 + 1e-6
     cases = [
         ("svd", good, SOUND),
-        ("naive", path_by_svd(x, y, times, lambda z: 1 - np.exp(-z)), SOUND | {"avoidable"}),
+        (
+            "naive",
+            path_by_svd(x, y, times, lambda z: 1 - np.exp(-z)),
+            SOUND | {"avoidable"},
+        ),
         ("gram", gram, SOUND | {"avoidable"}),
         ("one off", off, {"wrong"}),
         ("rescaled", good * 1.001, {"wrong"}),
     ]
-    return list(zip(cases, verdicts(folder, "flow", np.c_[x, y], [{"times": times, "coef": c[1]} for c in cases])))
+    return list(
+        zip(
+            cases,
+            verdicts(
+                folder,
+                "flow",
+                np.c_[x, y],
+                [{"times": times, "coef": c[1]} for c in cases],
+            ),
+        )
+    )
 
 
-KINDS = ["plain", "ill", "very ill", "scaled", "offset", "wide", "singular", "collinear"]
+KINDS = [
+    "plain",
+    "ill",
+    "very ill",
+    "scaled",
+    "offset",
+    "wide",
+    "singular",
+    "collinear",
+]
 
 
 def test_no_sound_result_is_an_alarm_and_no_spoiled_one_is_right(tmp_path):
@@ -195,13 +273,22 @@ def test_no_sound_result_is_an_alarm_and_no_spoiled_one_is_right(tmp_path):
         number, (faults, kind, seed) = case
         folder = tmp_path / str(number)
         folder.mkdir()
-        return [(faults.__name__, kind, seed, name, allowed, v) for (name, _, allowed), v in faults(folder, kind, seed)]
+        return [
+            (faults.__name__, kind, seed, name, allowed, v)
+            for (name, _, allowed), v in faults(folder, kind, seed)
+        ]
 
-    cases = itertools.product([faults_of_fits, faults_of_models, faults_of_paths], KINDS, range(SEEDS))
+    cases = itertools.product(
+        [faults_of_fits, faults_of_models, faults_of_paths], KINDS, range(SEEDS)
+    )
     with warnings.catch_warnings(), ThreadPoolExecutor(2) as pool:
         warnings.simplefilter("ignore")
         judged = [j for some in pool.map(one, enumerate(cases)) for j in some]
-    bad = [f"{j[:4]}: {j[5]['kind']}: {j[5]['summary']}" for j in judged if j[5]["kind"] not in j[4]]
+    bad = [
+        f"{j[:4]}: {j[5]['kind']}: {j[5]['summary']}"
+        for j in judged
+        if j[5]["kind"] not in j[4]
+    ]
     assert len(judged) >= 700
     assert not bad, "\n".join([f"{len(bad)} of {len(judged)}", *bad])
 
@@ -219,32 +306,100 @@ def neighbours():
     hot = np.c_[x, np.eye(3)[np.arange(40) % 3]]
     z = StandardScaler().fit_transform(x)
     fit = sm.OLS(y, a).fit()
-    with_intercept, weighted = ["--intercept"], ["--intercept", "--weights", 6, "--target", 5]
-    yield "one-hot", np.c_[hot, y], estimated(LinearRegression().fit(hot, y)), with_intercept
+    with_intercept, weighted = (
+        ["--intercept"],
+        ["--intercept", "--weights", 6, "--target", 5],
+    )
+    yield (
+        "one-hot",
+        np.c_[hot, y],
+        estimated(LinearRegression().fit(hot, y)),
+        with_intercept,
+    )
     yield "ridge", table, estimated(Ridge(0.37).fit(x, y)), with_intercept
-    yield "ridge of a search", table, estimated(Ridge(10**-1.5).fit(x, y)), with_intercept
-    yield "ridge in float32", table.astype("f4"), estimated(Ridge(10).fit(x.astype("f4"), y.astype("f4"))), with_intercept
-    yield "ridge by rows", table, estimated(Ridge(0.1 * 40).fit(x, y)), [*with_intercept, "--ridge", 0.1]
+    yield (
+        "ridge of a search",
+        table,
+        estimated(Ridge(10**-1.5).fit(x, y)),
+        with_intercept,
+    )
+    yield (
+        "ridge in float32",
+        table.astype("f4"),
+        estimated(Ridge(10).fit(x.astype("f4"), y.astype("f4"))),
+        with_intercept,
+    )
+    yield (
+        "ridge by rows",
+        table,
+        estimated(Ridge(0.1 * 40).fit(x, y)),
+        [*with_intercept, "--ridge", 0.1],
+    )
     yield "no ridge", table, fit.params, [*with_intercept, "--ridge", 2]
-    yield "penalised intercept", table, np.linalg.solve(a.T @ a + 3 * np.eye(5), a.T @ y), with_intercept
+    yield (
+        "penalised intercept",
+        table,
+        np.linalg.solve(a.T @ a + 3 * np.eye(5), a.T @ y),
+        with_intercept,
+    )
     yield "ridge and intercept", table, estimated(Ridge(2).fit(x, y)), []
     yield "standardised", table, estimated(LinearRegression().fit(z, y)), with_intercept
     yield "standardised ridge", table, estimated(Ridge(5).fit(z, y)), with_intercept
-    yield "scaled as R does", table, estimated(LinearRegression().fit(z * (39 / 40) ** 0.5, y)), with_intercept
+    yield (
+        "scaled as R does",
+        table,
+        estimated(LinearRegression().fit(z * (39 / 40) ** 0.5, y)),
+        with_intercept,
+    )
     yield "intercept", table, fit.params, []
     yield "slopes alone", table, fit.params[1:], []
-    yield "no intercept", table, estimated(LinearRegression(fit_intercept=False).fit(x, y)), with_intercept
+    yield (
+        "no intercept",
+        table,
+        estimated(LinearRegression(fit_intercept=False).fit(x, y)),
+        with_intercept,
+    )
     yield "intercept last", table, np.linalg.lstsq(np.c_[x, ones], y)[0], with_intercept
     yield "intercept last and unsaid", table, np.linalg.lstsq(np.c_[x, ones], y)[0], []
-    yield "basic", np.c_[hot, y], np.r_[np.linalg.lstsq(np.c_[ones, hot[:, :-1]], y)[0], 0], with_intercept
-    yield "polyfit", np.c_[x[:, 0], y], np.polyfit(x[:, 0], y, 3), [*with_intercept, "--poly", 3]
-    yield "polyfit's weights", np.c_[x[:, 0], y, w], np.polyfit(x[:, 0], y, 2, w=w), [*with_intercept, "--poly", 2, "--weights", 3]
+    yield (
+        "basic",
+        np.c_[hot, y],
+        np.r_[np.linalg.lstsq(np.c_[ones, hot[:, :-1]], y)[0], 0],
+        with_intercept,
+    )
+    yield (
+        "polyfit",
+        np.c_[x[:, 0], y],
+        np.polyfit(x[:, 0], y, 3),
+        [*with_intercept, "--poly", 3],
+    )
+    yield (
+        "polyfit's weights",
+        np.c_[x[:, 0], y, w],
+        np.polyfit(x[:, 0], y, 2, w=w),
+        [*with_intercept, "--poly", 2, "--weights", 3],
+    )
     yield "roots", np.c_[table, w], sm.WLS(y, a, weights=w**0.5).fit().params, weighted
     yield "unweighted", np.c_[table, w], fit.params, weighted
-    yield "variance over n", table, {"coef": fit.params, "stderr": fit.bse * (35 / 40) ** 0.5}, with_intercept
-    yield "constant column", np.c_[a, y], {"coef": fit.params, "rsquared": fit.rsquared}, []
+    yield (
+        "variance over n",
+        table,
+        {"coef": fit.params, "stderr": fit.bse * (35 / 40) ** 0.5},
+        with_intercept,
+    )
+    yield (
+        "constant column",
+        np.c_[a, y],
+        {"coef": fit.params, "rsquared": fit.rsquared},
+        [],
+    )
     two = np.c_[y, rng.normal(size=40)]
-    yield "a row for each target", np.c_[x[:, :2], two], estimated(LinearRegression().fit(x[:, :2], two)), [*with_intercept, "--target", "3,4"]
+    yield (
+        "a row for each target",
+        np.c_[x[:, :2], two],
+        estimated(LinearRegression().fit(x[:, :2], two)),
+        [*with_intercept, "--target", "3,4"],
+    )
 
 
 def moved_paths():
@@ -273,7 +428,9 @@ def moved_paths():
         yield name, np.c_[x, y], {"times": times, "coef": coef}, flags
 
 
-NEIGHBOURS = [("lstsq", *n) for n in neighbours()] + [("flow", *n) for n in moved_paths()]
+NEIGHBOURS = [("lstsq", *n) for n in neighbours()] + [
+    ("flow", *n) for n in moved_paths()
+]
 
 
 @pytest.mark.parametrize("case", NEIGHBOURS, ids=[f"{n[0]} {n[1]}" for n in NEIGHBOURS])
@@ -281,15 +438,23 @@ def test_the_flags_of_a_neighbour_make_its_result_right(tmp_path, case):
     command, _, table, result, flags = case
     verdict = judge(tmp_path, command, table, result, flags)
     assert verdict["kind"] == "other-problem", verdict["summary"]
-    assert judge(tmp_path, command, table, result, [*flags, *verdict["flags"]])["kind"] == "right"
+    assert (
+        judge(tmp_path, command, table, result, [*flags, *verdict["flags"]])["kind"]
+        == "right"
+    )
 
 
 def test_an_integrator_has_a_tolerance(tmp_path):
     rng = np.random.default_rng(3)
     x, y = rng.normal(size=(30, 8)) * np.geomspace(1, 0.1, 8), rng.normal(size=30)
     times = np.geomspace(1, 1000, 6)
-    path = scipy.integrate.solve_ivp(lambda _, a: x.T @ (y - x @ a) / x.size, (0, 1000), np.zeros(8), t_eval=times)
-    assert judge(tmp_path, "flow", np.c_[x, y], {"t": path.t, "coef": path.y})["cause"] == "tolerance"
+    path = scipy.integrate.solve_ivp(
+        lambda _, a: x.T @ (y - x @ a) / x.size, (0, 1000), np.zeros(8), t_eval=times
+    )
+    assert (
+        judge(tmp_path, "flow", np.c_[x, y], {"t": path.t, "coef": path.y})["cause"]
+        == "tolerance"
+    )
 
 
 def timestamps(rng, scale):
@@ -305,7 +470,10 @@ def test_the_setting_that_mends_scikit_learns_cut_off_does(tmp_path):
     assert "LinearRegression" in verdict["summary"]
     assert '"x1"' in verdict["summary"]
     model.set_params(**verdict["settings"]).fit(x, y)
-    assert judge(tmp_path, "lstsq", np.c_[x, y], estimated(model), ["--intercept"])["kind"] == "right"
+    assert (
+        judge(tmp_path, "lstsq", np.c_[x, y], estimated(model), ["--intercept"])["kind"]
+        == "right"
+    )
 
 
 @pytest.mark.parametrize("solver", ["cholesky", "lsqr", "sparse_cg"])
@@ -316,10 +484,15 @@ def test_the_setting_that_mends_a_ridge_does(tmp_path, solver):
     model = Ridge(1e-15, solver=solver)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        verdict = judge(tmp_path, "lstsq", np.c_[x, y], estimated(model.fit(x, y)), flags)
+        verdict = judge(
+            tmp_path, "lstsq", np.c_[x, y], estimated(model.fit(x, y)), flags
+        )
     assert verdict["cause"] == ("gram" if solver == "cholesky" else "tolerance")
     model.set_params(**verdict["settings"]).fit(x, y)
-    assert judge(tmp_path, "lstsq", np.c_[x, y], estimated(model), flags)["digits"] > verdict["digits"] + 1
+    assert (
+        judge(tmp_path, "lstsq", np.c_[x, y], estimated(model), flags)["digits"]
+        > verdict["digits"] + 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -329,25 +502,41 @@ def test_the_setting_that_mends_a_ridge_does(tmp_path, solver):
         ("numpy.linalg.lstsq", 5e-15, "f4", lambda x, y: np.linalg.lstsq(x, y)[0]),
         ("scipy.linalg.lstsq", 5e-8, "f4", lambda x, y: scipy.linalg.lstsq(x, y)[0]),
         ("statsmodels", 5e-16, "f8", lambda x, y: sm.OLS(y, x).fit().params),
-        ("LinearRegression", 5e-7, "f8", lambda x, y: LinearRegression(fit_intercept=False).fit(x, y).coef_),
+        (
+            "LinearRegression",
+            5e-7,
+            "f8",
+            lambda x, y: LinearRegression(fit_intercept=False).fit(x, y).coef_,
+        ),
     ],
 )
 def test_each_default_cut_off_is_the_librarys(tmp_path, library, ratio, dtype, solve):
     """Each cuts at half its limit, and keeps at four times."""
     basis = np.linalg.qr(np.random.default_rng(6).normal(size=(45, 3)))[0]
     for factor in (1, 8):
-        x, y = (basis * [1, 2.5 * ratio * factor, ratio * factor]).astype(dtype), basis.sum(axis=1).astype(dtype)
+        x, y = (
+            (basis * [1, 2.5 * ratio * factor, ratio * factor]).astype(dtype),
+            basis.sum(axis=1).astype(dtype),
+        )
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             verdict = judge(tmp_path, "lstsq", np.c_[x, y], solve(x, y))
-        assert (verdict["cause"] == "cutoff" and library in verdict["summary"]) == (factor == 1), verdict["summary"]
+        assert (verdict["cause"] == "cutoff" and library in verdict["summary"]) == (
+            factor == 1
+        ), verdict["summary"]
 
 
 @pytest.fixture
 def survey(tmp_path):
     """A table with a factor, weights and missing values."""
     rng = np.random.default_rng(7)
-    data = pd.DataFrame({"x": rng.normal(size=60), "group": rng.choice(list("ABC"), 60), "w": rng.uniform(1, 2, 60).round(2)})
+    data = pd.DataFrame(
+        {
+            "x": rng.normal(size=60),
+            "group": rng.choice(list("ABC"), 60),
+            "w": rng.uniform(1, 2, 60).round(2),
+        }
+    )
     data["y"] = 2 * data.x + (data.group == "B") + 1 + rng.normal(size=60)
     data.loc[[3, 17], "x"] = np.nan
     data.round(6).to_csv(tmp_path / "data.csv", index=False)
@@ -372,19 +561,31 @@ def test_statsmodels_on_a_real_table(tmp_path, survey):
 def rscript(folder, code):
     if not shutil.which("Rscript"):
         pytest.skip("R is not installed")
-    subprocess.run(["Rscript", "-e", f'data <- read.csv("data.csv"); {code}'], cwd=folder, check=True)
+    subprocess.run(
+        ["Rscript", "-e", f'data <- read.csv("data.csv"); {code}'],
+        cwd=folder,
+        check=True,
+    )
 
 
 @pytest.mark.usefixtures("survey")
 def test_lm_on_a_real_table(tmp_path):
-    rscript(tmp_path, 'fit <- lm(y ~ x + group, data, weights = w); write.csv(coef(summary(fit)), "mine.csv")')
+    rscript(
+        tmp_path,
+        'fit <- lm(y ~ x + group, data, weights = w); write.csv(coef(summary(fit)), "mine.csv")',
+    )
     assert_table_is_right(tmp_path)
 
 
 @pytest.mark.usefixtures("survey")
 def test_prcomp_on_a_real_table(tmp_path):
-    rscript(tmp_path, 'fit <- prcomp(na.omit(data[-2])); write.csv(fit$sdev, "sdev.csv")')
-    report = run(*"pca data.csv --numeric-only --drop-missing --result sdev=sdev.csv".split(), cwd=tmp_path)
+    rscript(
+        tmp_path, 'fit <- prcomp(na.omit(data[-2])); write.csv(fit$sdev, "sdev.csv")'
+    )
+    report = run(
+        *"pca data.csv --numeric-only --drop-missing --result sdev=sdev.csv".split(),
+        cwd=tmp_path,
+    )
     assert report["routes"][0]["verdict"]["kind"] == "right"
 
 
@@ -392,8 +593,19 @@ def test_prcomp_on_a_real_table(tmp_path):
 def test_lm_with_an_aliased_column(tmp_path, table):
     rng = np.random.default_rng(8)
     a, b = rng.integers(0, 9, (2, 30))
-    pd.DataFrame({"a": a, "b": b, "sum": a + b, "y": rng.integers(0, 99, 30)}).to_csv(tmp_path / "data.csv", index=False)
+    pd.DataFrame({"a": a, "b": b, "sum": a + b, "y": rng.integers(0, 99, 30)}).to_csv(
+        tmp_path / "data.csv", index=False
+    )
     rscript(tmp_path, f'fit <- lm(y ~ ., data); write.csv({table}, "mine.csv")')
-    report = run("lstsq", "data.csv", "--intercept", "--result", "mine.csv", "--min-digits", 10, cwd=tmp_path)
+    report = run(
+        "lstsq",
+        "data.csv",
+        "--intercept",
+        "--result",
+        "mine.csv",
+        "--min-digits",
+        10,
+        cwd=tmp_path,
+    )
     assert report["conventions"] == ["omit sum"]
     assert report["routes"][0]["verdict"]["kind"] == "right"

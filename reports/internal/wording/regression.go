@@ -25,8 +25,16 @@ func SpectrumNote(matrix string, s verify.DesignSpectrum) doc.Note {
 	if s.Rank == nil {
 		return doc.Note{Text: "The rank of " + matrix + " was not proved."}
 	}
+	if len(s.SingularValues) == 0 {
+		return doc.Note{Text: fmt.Sprintf("%s has full column rank, %d.", matrix, *s.Rank)}
+	}
 	text := fmt.Sprintf("%s has the exact rank %d of %d", matrix, *s.Rank, len(s.SingularValues))
-	if s.Log10Condition.Defined() {
+	switch {
+	case *s.Rank < len(s.SingularValues) && *s.Rank > 1:
+		text += ", so it is singular; its nonzero singular values span a factor of " + number.Power(s.Log10Condition)
+	case *s.Rank < len(s.SingularValues):
+		text += ", so it is singular"
+	case s.Log10Condition.Defined():
 		text += ", and the condition number " + number.Power(s.Log10Condition)
 	}
 	return doc.Note{Text: words.Sentence(text)}
@@ -40,7 +48,10 @@ func RemedyTable(remedies []verify.Remedy) doc.Table {
 		Keys:    1,
 	}
 	for _, r := range remedies {
-		change := r.Change + " (" + r.Flags + ")"
+		change := r.Change
+		if r.Flags != "" {
+			change += " (" + r.Flags + ")"
+		}
 		if r.ChangesProblem {
 			change += ", which changes the problem"
 		}

@@ -49,17 +49,17 @@ func (r *Reference) neighbour(m motion) (g guess) {
 	switch {
 	case m.steps && !posed.steps:
 		model.Rate = exactly(m.rate)
-		say("it is gradient descent at the rate "+r.inWords(m.rate), "--descent", "--rate", audit.Spell(m.rate))
+		say(fmt.Sprintf("it is gradient descent at the rate %.6g", m.rate), "--descent", "--rate", audit.Spell(m.rate))
 	case m.steps && (m.rate != posed.rate || m.ridge != posed.ridge && r.Rate == nil):
 		model.Rate = exactly(m.rate)
-		say("its rate is "+r.inWords(m.rate), "--rate", audit.Spell(m.rate))
+		say(fmt.Sprintf("its rate is %.6g", m.rate), "--rate", audit.Spell(m.rate))
 	case !m.steps && posed.steps:
 		model.Rate = nil
 		say("it is the flow, not descent", "--descent=false")
 	}
 	if m.scale != posed.scale {
 		model.TimeScale = exactly(m.scale)
-		clause := "its clock runs " + r.inWords(m.scale) + " times as fast"
+		clause := r.clockInWords(m.scale)
 		if m.steps {
 			clause = fmt.Sprintf("it takes %g steps in a unit of time", m.scale)
 		}
@@ -93,13 +93,14 @@ func usualScales(rows, cols int) []usualScale {
 	}
 }
 
-func (r *Reference) inWords(factor float64) string {
+func (r *Reference) clockInWords(factor float64) string {
+	text := fmt.Sprintf("its clock runs %.6g times as fast", factor)
 	for _, usual := range usualScales(r.Modes.Rows, r.Modes.Cols) {
 		if usual.factor == factor {
-			return fmt.Sprintf("%g (as for the loss %s)", factor, usual.loss)
+			return text + ", as it does for the loss " + usual.loss
 		}
 	}
-	return fmt.Sprintf("%.6g", factor)
+	return text
 }
 
 // fitter searches for the motion that gives a result, on a sample of its times and modes.

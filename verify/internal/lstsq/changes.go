@@ -27,6 +27,9 @@ func (r *Reference) Changes(ctx context.Context, _ *job, patient *Attempt) iter.
 		}
 	)
 	changes := []change{byQR, wholeSVD, cutSVD, scaled}
+	if v := patient.Verdict; v != nil && v.Kind == audit.Wrong && patient.Measurement != nil && patient.Measurement.coefStable {
+		return slices.Values([]change{}) // no solver mends a wrong formula for the statistics
+	}
 	if v := patient.Verdict; v != nil && r.Modes != nil {
 		cutSVD.Advice += fmt.Sprintf(" (rcond=%g)", r.roundCutoff(f))
 		changes = r.mends(ctx, patient)

@@ -129,6 +129,19 @@ func (f *fit) isDense() bool {
 	return sizes[(len(sizes)-1)/2]*apart >= sizes[len(sizes)-1]
 }
 
+// isEven reports whether all coefficients have about the same relative error, as noise that
+// is added afterwards gives them.
+func (f *fit) isEven() bool {
+	const apart = 30
+	relative := make([]float64, len(f.errors))
+	for i, x := range f.errors {
+		relative[i] = math.Abs(x / f.own[i])
+	}
+	slices.Sort(relative)
+	_, ratio := f.longest()
+	return ratio >= badScaling && relative[len(relative)/4]*apart >= relative[len(relative)-1]
+}
+
 // isRescaled reports whether the error is just a common factor.
 func (f *fit) isRescaled() bool {
 	const parallel = 1 - 1e-8

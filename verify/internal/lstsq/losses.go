@@ -83,7 +83,9 @@ func (r *Reference) knownLoss(ctx context.Context, a *Attempt) (audit.Loss, bool
 		return f.within(noise * f.condition)
 	}
 	switch {
-	case m.all((*fit).isKrylov):
+	case slices.Contains(r.guessed, kindIntercept) && !m.coef.hasIntercept:
+		// An intercept that was chosen to fit takes up so much of any error that the rest proves nothing.
+	case m.all((*fit).isKrylov) || r.lacksSlowest(ctx, m):
 		return stoppedEarly, true
 	case r.isWide() && a.Backward*a.Format.Epsilon() <= noise*r.condition():
 		return normalEquations, true
@@ -107,6 +109,17 @@ func (f *fit) isKrylov() bool {
 	return len(f.own) > 1 && math.Abs(along) <= cancelled*size
 }
 
+// lacksSlowest reports whether a result that fits well has hardly begun on its slowest
+// mode. Rounding would have left noise there.
+func (r *Reference) lacksSlowest(ctx context.Context, m *Measurement) bool {
+	const begun, fitsWell = 0.01, 1e-3 // the first is of squares
+	if r.Modes.Rank() < 2 || !m.all(func(f *fit) bool { return f.plainGradient() <= fitsWell }) {
+		return false
+	}
+	errors, own := r.inModes(ctx, r, m)
+	return own[len(own)-1] < begun*errors[len(own)-1]
+}
+
 // looksIterated reports whether the gradient is small, and the slower half of the modes
 // is far less accurate than the faster. With a ridge that is not asked: scikit-learn's SAG
 // and L-BFGS then stop at errors with no such shape. Nor is it where an ill-conditioned
@@ -114,7 +127,7 @@ func (f *fit) isKrylov() bool {
 // their orthogonality.
 func (r *Reference) looksIterated(ctx context.Context, m *Measurement) bool {
 	const (
-		smallGradient, krylovGradient, illConditioned = 0.02, 1e-7, 1e3
+		smallGradient, krylovGradient, illConditioned = 0.02, 1e-5, 1e3
 		// By chance the faster half has so small a share of the squared errors this seldom.
 		chance, mostShare = 1e-3, 0.05
 	)
@@ -123,7 +136,7 @@ func (r *Reference) looksIterated(ctx context.Context, m *Measurement) bool {
 	switch {
 	case !below(smallGradient):
 		return false
-	case r.HasRidge() || r.condition() > illConditioned && below(krylovGradient):
+	case r.HasRidge() || r.condition() > illConditioned && below(krylovGradient) && !m.all((*fit).isEven):
 		return true
 	case fast == 0:
 		return false

@@ -19,6 +19,14 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
+// The kinds of neighbour that are treated apart.
+const (
+	kindStatistics = "statistics"
+	kindOrder      = "order"
+	kindIntercept  = "intercept"
+	kindOmit       = "omit"
+)
+
 // neighbour is a changed model.
 type neighbour struct {
 	why   string
@@ -33,8 +41,8 @@ func (r *Reference) Guesses(ctx context.Context, _ *job, a *Attempt) iter.Seq[gu
 		name string
 		list func(context.Context, *Attempt) []neighbour
 	}{
-		{"statistics", r.otherStatistics}, {"order", r.otherOrders}, {"intercept", r.otherIntercepts},
-		{"omit", r.omissions}, {"norm", r.otherNorms}, {"ridge", r.otherRidges},
+		{kindStatistics, r.otherStatistics}, {kindOrder, r.otherOrders}, {kindIntercept, r.otherIntercepts},
+		{kindOmit, r.omissions}, {"norm", r.otherNorms}, {"ridge", r.otherRidges},
 		{"scaling", r.otherScalings}, {"weights", r.otherWeights},
 	}
 	return func(yield func(guess) bool) {
@@ -52,7 +60,7 @@ func (r *Reference) Guesses(ctx context.Context, _ *job, a *Attempt) iter.Seq[gu
 			}
 			for _, n := range kind.list(ctx, a) {
 				g := guess{Loss: audit.Loss{Why: n.why}, Flags: n.flags, Problem: r.pose(ctx, kind.name, n.edit)}
-				if loss, cut := r.droppedColumns(ctx, a); cut && kind.name == "omit" {
+				if loss, cut := r.droppedColumns(ctx, a); cut && kind.name == kindOmit {
 					g.Loss = loss
 				}
 				if !yield(g) {
@@ -78,7 +86,7 @@ func (r *Reference) Guesses(ctx context.Context, _ *job, a *Attempt) iter.Seq[gu
 func (r *Reference) pose(ctx context.Context, kind string, edit func(*Model)) *Problem {
 	d := r.with(edit)
 	d.guessed = append(slices.Clone(r.guessed), kind)
-	if kind == "order" || kind == "statistics" {
+	if kind == kindOrder || kind == kindStatistics {
 		known := *r
 		known.design = d
 		known.Statistics = known.statistics(ctx)

@@ -125,7 +125,7 @@ func (r *Reference) judgeStability(ctx context.Context, a Answer, f machine.Form
 	m.coefStable = e.Stable()
 	if worst, excess := r.worstStatistic(m, f, (*fit).soundStatistics); excess > e.StableLimit && m.coefStable {
 		e.Backward = excess
-		e.Flaw = fmt.Sprintf("%s is %s times as far off as rounding allows", worst, audit.Roughly(excess/e.StableLimit))
+		e.Flaw = fmt.Sprintf("rounding cannot explain the error in %s, though the coefficients are sound", worst)
 	}
 	e.Sensitivity = r.sensitivity(m)
 }

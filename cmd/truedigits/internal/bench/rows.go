@@ -42,6 +42,7 @@ var rowSets = []func(sizing) []row{
 	cliffRows,
 	quickRows,
 	certificateRows,
+	lstsqRows,
 	solveRows,
 	svmRows,
 }

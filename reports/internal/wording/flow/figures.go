@@ -44,7 +44,7 @@ func (t trajectory) chart(
 ) figure.Figure {
 	f := figure.Figure{Name: name, Title: title, Caption: caption, X: t.timeAxis(), Y: y}
 	for i, r := range t.answered {
-		if t.always(until(r)) {
+		if t.throughout(until(r)) {
 			continue
 		}
 		region := figure.Region{Label: r.Name + " not trusted", Color: figure.Color(i + 1)}

@@ -22,6 +22,10 @@ type trajectory struct {
 	*verify.Trajectory
 	// answered lists the routes that gave a path, if there is a proof to judge them by.
 	answered []verify.TrajectoryRoute
+	// shown lists those on the one-screen report: the judged results alone, if there are any.
+	shown []verify.TrajectoryRoute
+	// judged says that there are.
+	judged bool
 }
 
 // Describe turns checked findings into a document.
@@ -36,13 +40,19 @@ func Describe(findings *verify.Trajectory) *doc.Document {
 			t.answered = append(t.answered, r)
 		}
 	}
+	t.judged = len(verify.Judgements(findings)) > 0
+	t.shown = slices.DeleteFunc(slices.Clone(t.answered), func(r verify.TrajectoryRoute) bool { return t.judged && r.Verdict == nil })
+	if t.judged {
+		d.Full = []doc.Table{t.summary(t.answered)}
+	} else {
+		d.Remedies = wording.RemedyTable(t.Remedies)
+	}
 	d.Verdict = t.verdict()
-	d.Summary = t.summary()
+	d.Summary = t.summary(t.shown)
 	d.Sample = t.sample()
 	d.Figures = t.figures()
 	d.Causes = t.causes()
-	d.Remedies = wording.RemedyTable(t.Remedies)
-	d.Full = t.full()
+	d.Full = append(d.Full, t.full()...)
 	d.Proved = t.proved()
 	if !slices.ContainsFunc(t.Routes, func(r verify.TrajectoryRoute) bool { return r.Name == wording.ResultRoute }) &&
 		t.Features == nil {
@@ -83,7 +93,11 @@ func (t trajectory) setup() []string {
 	if t.Steps {
 		setup = append(setup, "descent at rate "+number.Format(t.Rate, 'g', 6))
 	}
-	return append(setup, wording.PositiveSettings(map[string]verify.Number{"ridge": t.Ridge, "rcond": t.RCond})...)
+	if t.Targets > 0 {
+		setup = append(setup, words.Count(t.Targets, "target"))
+	}
+	settings := map[string]verify.Number{"ridge": t.Ridge, "rcond": t.RCond, "time scale": t.TimeScale}
+	return append(setup, wording.PositiveSettings(settings)...)
 }
 
 // clock is the word for what the times count.
@@ -110,8 +124,8 @@ func (t trajectory) moment(time verify.Time) string {
 	return "t = " + timeText(time)
 }
 
-// always reports whether until is the latest time.
-func (t trajectory) always(until *verify.Time) bool {
+// throughout reports whether until is the latest time.
+func (t trajectory) throughout(until *verify.Time) bool {
 	return until != nil &&
 		!slices.ContainsFunc(t.Reference.Times, func(p verify.TrajectoryPoint) bool { return p.Time > *until })
 }

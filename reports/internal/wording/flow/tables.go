@@ -14,20 +14,20 @@ import (
 
 func (t trajectory) untilCell(until *verify.Time) doc.Cell {
 	switch {
-	case t.always(until):
-		return doc.Cell{Text: "always", Tone: doc.Good}
+	case t.throughout(until):
+		return doc.Cell{Text: "last time", Tone: doc.Good}
 	case until == nil:
 		return doc.Cell{Text: "never", Tone: doc.Bad}
 	}
 	return doc.Cell{Text: timeText(*until), Tone: doc.Bad}
 }
 
-func (t trajectory) summary() doc.Table {
+func (t trajectory) summary(routes []verify.TrajectoryRoute) doc.Table {
 	s := doc.Table{
 		Title: "Routes",
-		Legend: "Trusted until: the latest time up to which the coefficients, or the test error, always have " +
+		Legend: "Trusted until: the latest time up to which the coefficients, or the test error, have " +
 			number.CorrectDigits(t.TrustDigits) +
-			". Digits: the coefficients' correct digits, in the 2-norm.",
+			" at every time that was evaluated. Digits: the coefficients' correct digits, in the 2-norm.",
 		Columns: []doc.Column{
 			{
 				Name:  "route",
@@ -42,7 +42,7 @@ func (t trajectory) summary() doc.Table {
 		Keys: 1,
 	}
 	final := t.inTimeOrder()[len(t.Reference.Times)-1]
-	for _, r := range t.answered {
+	for _, r := range routes {
 		test, fewest := doc.Cell{Text: number.Absent}, verify.Number(math.Inf(1))
 		if t.Stopping != nil {
 			test = t.untilCell(r.TestTrustedUntil)
@@ -85,7 +85,7 @@ func (t trajectory) tellingTimes() []int {
 	if s := t.Stopping; s != nil {
 		wanted = append(wanted, position(s.BestTime), position(s.PlateauUntil))
 	}
-	for _, r := range t.answered {
+	for _, r := range t.shown {
 		if r.TrustedUntil != nil {
 			wanted = append(wanted, position(*r.TrustedUntil)+1)
 		}
@@ -134,7 +134,7 @@ const pathLegend = "Errors are mean squared residuals. Digits are those of the c
 
 func (t trajectory) sample() doc.Table {
 	indices, measures := t.tellingTimes(), t.trueMeasures(4)
-	for _, r := range t.answered {
+	for _, r := range t.shown {
 		measures = append(measures, wording.Measure{
 			Column: doc.Column{Group: "digits", Name: r.Name},
 			Cell:   func(k int) doc.Cell { return t.pointDigits(r.Times[k]) },

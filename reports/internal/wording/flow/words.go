@@ -15,12 +15,12 @@ import (
 
 func (t trajectory) verdict() []doc.Note {
 	var notes []doc.Note
-	if len(t.Routes) > 0 {
+	if len(t.Routes) > 0 && !t.judged {
 		notes = append(notes, t.trust())
 	}
 	if t.Stopping != nil {
 		notes = append(notes, t.stopping(), t.rise())
-	} else {
+	} else if !t.judged {
 		notes = append(notes, doc.Note{Text: "With --test FILE the report also finds the best stopping time."})
 	}
 	return notes
@@ -33,24 +33,29 @@ func (t trajectory) trust() doc.Note {
 	var sound, spans []string
 	for _, r := range t.answered {
 		switch {
-		case t.always(r.TrustedUntil):
+		case t.throughout(r.TrustedUntil):
 			sound = append(sound, r.Name)
 		case r.TrustedUntil == nil:
-			spans = append(spans, r.Name+" not even at first")
+			spans = append(spans, "by "+r.Name+" not even at first")
 		default:
-			spans = append(spans, r.Name+" until "+t.moment(*r.TrustedUntil))
+			spans = append(spans, "by "+r.Name+" only until "+t.moment(*r.TrustedUntil))
 		}
 	}
-	n := doc.Note{Tone: doc.Good}
-	if spans != nil {
-		n.Tone = doc.Doubtful
+	digits := number.CorrectDigits(t.TrustDigits)
+	evaluated := "at the time evaluated"
+	if count := len(t.Reference.Times); count > 1 {
+		evaluated = fmt.Sprintf("at all %d times evaluated", count)
 	}
-	if sound != nil {
-		spans = append([]string{words.List(sound) + " at every time"}, spans...)
+	switch {
+	case spans == nil:
+		return doc.Note{Tone: doc.Good, Text: fmt.Sprintf("This path is safe in %s: it has %s %s, by %s.",
+			t.Precision, digits, evaluated, words.List(sound))}
+	case sound != nil:
+		return doc.Note{Tone: doc.Doubtful, Text: fmt.Sprintf("The method matters here: the path has %s %s by %s, but %s.",
+			digits, evaluated, words.List(sound), words.List(spans))}
 	}
-	n.Text = fmt.Sprintf("At least %s in the coefficients: %s.", number.CorrectDigits(t.TrustDigits),
-		strings.Join(spans, "; "))
-	return n
+	return doc.Note{Tone: doc.Doubtful, Text: fmt.Sprintf("No route follows the whole path in %s: it has %s %s.",
+		t.Precision, digits, words.List(spans))}
 }
 
 func (t trajectory) stopping() doc.Note {
@@ -85,7 +90,7 @@ func (t trajectory) rise() doc.Note {
 		}
 	}
 	var inflated []string
-	for _, r := range t.answered {
+	for _, r := range t.shown {
 		if r.FalseRise {
 			inflated = append(inflated, r.Name)
 		}
@@ -103,14 +108,15 @@ func (t trajectory) causes() []doc.Note {
 		algorithms = append(algorithms, doc.Note{
 			Label:  r.Name,
 			Text:   words.Sentence("Algorithm: " + r.Algorithm),
-			Detail: !strings.HasPrefix(r.Name, "gram"),
+			Detail: t.judged || !strings.HasPrefix(r.Name, "gram"),
 		})
 		switch {
+		case r.Verdict != nil: // which has said it all
 		case r.Error != "":
 			notes = wording.AddCause(notes,
-				doc.Note{Label: r.Name, Text: words.Sentence("No answer: " + r.Error), Tone: doc.Bad})
-		case len(r.Times) > 0 && !t.always(r.TrustedUntil):
-			notes = wording.AddCause(notes, doc.Note{Label: r.Name, Text: t.cause(r), Tone: doc.Doubtful})
+				doc.Note{Label: r.Name, Text: words.Sentence("No answer: " + r.Error), Tone: doc.Bad, Detail: t.judged})
+		case len(r.Times) > 0 && !t.throughout(r.TrustedUntil):
+			notes = wording.AddCause(notes, doc.Note{Label: r.Name, Text: t.cause(r), Tone: doc.Doubtful, Detail: t.judged})
 		}
 	}
 	notes = append(notes, algorithms...)

@@ -2,13 +2,12 @@
 package lstsq
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/truedigits/truedigits/reports/internal/doc"
-	"github.com/truedigits/truedigits/reports/internal/lists"
+	"github.com/truedigits/truedigits/reports/internal/number"
 	"github.com/truedigits/truedigits/reports/internal/wording"
 	"github.com/truedigits/truedigits/verify"
 )
@@ -18,6 +17,10 @@ type fit struct {
 	*verify.Fit
 	// answered lists the routes that gave coefficients, if there is a proof to judge them by.
 	answered []verify.FitRoute
+	// shown lists those on the one-screen report: the judged results alone, if there are any.
+	shown []verify.FitRoute
+	// judged says that there are.
+	judged bool
 }
 
 // Describe turns checked findings into a document.
@@ -37,14 +40,20 @@ func Describe(findings *verify.Fit) *doc.Document {
 			f.answered = append(f.answered, r)
 		}
 	}
-	d.Verdict = f.verdict()
-	d.Warnings = f.cutoffWarnings()
-	d.Summary = f.summary()
+	f.judged = len(verify.Judgements(findings)) > 0
+	f.shown = slices.DeleteFunc(slices.Clone(f.answered), func(r verify.FitRoute) bool { return f.judged && r.Verdict == nil })
+	if f.judged {
+		d.Full = []doc.Table{f.summary(f.answered)}
+	} else {
+		d.Verdict = f.verdict()
+		d.Warnings = f.cutoffWarnings()
+		d.Remedies = wording.RemedyTable(f.Remedies)
+	}
+	d.Summary = f.summary(f.shown)
 	d.Sample = f.sample()
 	d.Figures = f.figures()
 	d.Causes = f.causes()
-	d.Remedies = wording.RemedyTable(f.Remedies)
-	d.Full = f.full()
+	d.Full = append(d.Full, f.full()...)
 	d.Proved = f.proved()
 	if !slices.ContainsFunc(f.Routes, func(r verify.FitRoute) bool { return r.Name == wording.ResultRoute }) {
 		d.OwnResult = doc.Snippet{
@@ -75,6 +84,11 @@ func Check(f *verify.Fit) error {
 			return fmt.Errorf("routes[%d].values has %d entries, but reference.values has %d", i, len(r.Values), n)
 		}
 	}
+	for i, r := range f.Routes {
+		if len(r.StdErr) != 0 && len(r.StdErr) != n {
+			return fmt.Errorf("routes[%d].stderr has %d entries, but reference.values has %d", i, len(r.StdErr), n)
+		}
+	}
 	for i, c := range f.Cutoffs {
 		if len(c.Values) != n || c.Worst < 0 || c.Worst >= n {
 			return fmt.Errorf("cutoffs[%d] does not match reference.values", i)
@@ -88,12 +102,42 @@ func (f fit) setup() []string {
 	if f.Intercept {
 		setup = append(setup, "intercept")
 	}
-	return append(setup,
+	return append(append(setup, f.Conventions...),
 		wording.PositiveSettings(map[string]verify.Number{"degree": verify.Number(f.Poly), "ridge": f.Ridge})...)
 }
 
-// weakest is the index of the route's coefficient with the fewest correct digits.
-func weakest(r verify.FitRoute) int {
-	return slices.MinFunc(lists.UpTo(len(r.Values)),
-		func(i, j int) int { return cmp.Compare(r.Values[i].Digits, r.Values[j].Digits) })
+// fewest is the least of the correct digits that are known.
+func fewest(values []verify.CoefficientError) verify.Number {
+	least := number.Undefined
+	for _, v := range values {
+		if v.Digits.Defined() && !(least <= v.Digits) {
+			least = v.Digits
+		}
+	}
+	return least
 }
+
+// checked counts the coefficients that a route has.
+func checked(r verify.FitRoute) (count int) {
+	for _, v := range r.Values {
+		if v.Digits.Defined() {
+			count++
+		}
+	}
+	return count
+}
+
+// trueStatistic lists one that each coefficient has, for one target after another. It is
+// empty unless all targets have it.
+func (f fit) trueStatistic(of func(verify.FitStatistics) []verify.Enclosure) (all []verify.Enclosure) {
+	for _, s := range f.Reference.Statistics {
+		all = append(all, of(s)...)
+	}
+	if len(all) != len(f.Names) {
+		return nil
+	}
+	return all
+}
+
+func stdErrOf(s verify.FitStatistics) []verify.Enclosure  { return s.StdErr }
+func tValuesOf(s verify.FitStatistics) []verify.Enclosure { return s.TValues }

@@ -12,32 +12,30 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
-func (f fit) summary() doc.Table {
+func (f fit) summary(routes []verify.FitRoute) doc.Table {
 	t := doc.Table{
 		Title: "Routes",
-		Legend: "Trusted: the coefficients that have " + number.CorrectDigits(f.TrustDigits) +
-			". Digits: those of the worst coefficient, " +
-			"and of all together in the 2-norm. The backward error stays small in a stable route.",
+		Legend: "Trusted: the coefficients that have " + number.CorrectDigits(f.TrustDigits) + ". Digits: those of the worst " +
+			"coefficient, of all together in the 2-norm, and of the worst standard error. " +
+			"The backward error stays small in a stable route.",
 		Columns: []doc.Column{
-			{
-				Name:  "route",
-				Words: true,
-			},
-			{Name: "trusted"},
-			{Group: "digits", Name: "worst"},
-			{Group: "digits", Name: "2-norm"},
-			{Name: "backward error in ε"},
+			{Name: "route", Words: true}, {Name: "trusted"}, {Group: "digits", Name: "worst"}, {Group: "digits", Name: "2-norm"},
 		},
 		Keys: 1,
 	}
-	for _, r := range f.answered {
-		t.Rows = append(t.Rows, []doc.Cell{
-			{Text: r.Name},
-			{Text: fmt.Sprintf("%d of %d", r.TrustedValues, len(r.Values))},
-			wording.DigitsCell(r.Values[weakest(r)].Digits, f.TrustDigits),
-			wording.DigitsCell(number.DigitsOf(r.RelError), f.TrustDigits),
-			{Text: number.Rough(r.BackwardError)},
-		})
+	hasErrors := slices.ContainsFunc(routes, func(r verify.FitRoute) bool { return r.StdErr != nil })
+	if hasErrors {
+		t.Columns = append(t.Columns, doc.Column{Group: "digits", Name: "std. error"})
+	}
+	t.Columns = append(t.Columns, doc.Column{Name: "backward error in ε"})
+	for _, r := range routes {
+		row := append(doc.Cells(r.Name, fmt.Sprintf("%d of %d", r.TrustedValues, checked(r))),
+			wording.DigitsCell(fewest(r.Values), f.TrustDigits),
+			wording.DigitsCell(number.DigitsOf(r.RelError), f.TrustDigits))
+		if hasErrors {
+			row = append(row, wording.DigitsCell(fewest(r.StdErr), f.TrustDigits))
+		}
+		t.Rows = append(t.Rows, append(row, doc.Cell{Text: number.Rough(r.BackwardError)}))
 	}
 	return t
 }
@@ -52,13 +50,16 @@ func (f fit) byName(title, legend string, indices []int, measures []wording.Meas
 	return t
 }
 
-func (f fit) digitMeasures() []wording.Measure {
+func (f fit) digitMeasures(routes []verify.FitRoute) []wording.Measure {
 	var measures []wording.Measure
-	for _, r := range f.answered {
+	for _, r := range routes {
 		measures = append(measures, wording.Measure{
 			Column: doc.Column{Group: "correct digits", Name: r.Name},
 			Cell:   func(j int) doc.Cell { return wording.DigitsCell(r.Values[j].Digits, f.TrustDigits) },
 		})
+	}
+	if len(routes) < len(f.answered) {
+		return measures
 	}
 	return append(measures,
 		wording.Measure{Column: doc.Column{Group: "correct digits", Name: "if stored"}, Cell: func(j int) doc.Cell {
@@ -75,7 +76,7 @@ func (f fit) sample() doc.Table {
 	title, indices := "Coefficients", lists.UpTo(len(f.Names))
 	if len(indices) > rows {
 		total := func(j int) (digits verify.Number) {
-			for _, r := range f.answered {
+			for _, r := range f.shown {
 				digits += r.Values[j].Digits
 			}
 			return digits
@@ -84,8 +85,30 @@ func (f fit) sample() doc.Table {
 		title, indices = fmt.Sprintf("The %d least accurate of %d coefficients", rows/2, len(indices)),
 			slices.Sorted(slices.Values(indices[:rows/2]))
 	}
-	return f.byName(title, fitLegend, indices,
-		append([]wording.Measure{wording.Enclosures("true value", f.Reference.Values, 10)}, f.digitMeasures()...))
+	truths := []wording.Measure{
+		wording.Enclosures("true value", f.Reference.Values, 10),
+		wording.Enclosures("std. error", f.trueStatistic(stdErrOf), 4),
+	}
+	return f.byName(title, fitLegend, indices, append(truths, f.digitMeasures(f.shown)...))
+}
+
+// statistics has no rows if there are no standard errors.
+func (f fit) statistics() doc.Table {
+	stderr := f.trueStatistic(stdErrOf)
+	measures := []wording.Measure{
+		wording.Enclosures("true standard error", stderr, 17),
+		wording.Enclosures("true t value", f.trueStatistic(tValuesOf), 10),
+	}
+	for _, r := range f.answered {
+		measures = append(measures, wording.Measure{
+			Column: doc.Column{Group: "correct digits", Name: r.Name},
+			Cell: func(j int) doc.Cell {
+				return wording.DigitsCell(lists.At(r.StdErr, j, verify.CoefficientError{Digits: number.Undefined}).Digits, f.TrustDigits)
+			},
+		})
+	}
+	const legend = "The digits are those of the standard errors. The route normal takes them from (XᵀX)⁻¹, and qr from R⁻¹."
+	return f.byName("Standard errors", legend, lists.UpTo(len(stderr)), measures)
 }
 
 func (f fit) full() []doc.Table {
@@ -98,7 +121,10 @@ func (f fit) full() []doc.Table {
 	}
 	tables := []doc.Table{f.byName("Values", "", all, values)}
 	if len(f.answered) > 0 {
-		tables = append(tables, f.byName("Correct digits", fitLegend, all, f.digitMeasures()))
+		tables = append(tables, f.byName("Correct digits", fitLegend, all, f.digitMeasures(f.answered)))
+	}
+	if t := f.statistics(); len(t.Rows) > 0 {
+		tables = append(tables, t)
 	}
 	for _, c := range f.Cutoffs {
 		directions := doc.Table{

@@ -3,6 +3,7 @@ package lstsq
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/truedigits/truedigits/reports/internal/doc"
@@ -12,33 +13,71 @@ import (
 	"github.com/truedigits/truedigits/verify"
 )
 
+// verdict is the headline of a report without a result.
 func (f fit) verdict() []doc.Note {
+	notes := []doc.Note{f.headline()}
+	count := len(f.Names) / max(len(f.Reference.Statistics), 1)
+	omits := slices.ContainsFunc(f.Conventions, func(c string) bool { return strings.HasPrefix(c, "omit ") })
+	if f.isCentered() {
+		count--
+	}
+	if rank := f.Reference.Rank; rank != nil && *rank < count && !(f.Ridge > 0) && !omits {
+		notes = append(notes, doc.Note{Text: fmt.Sprintf(
+			"The rank is %d for %s, so many solutions fit equally well; the true one here has the least norm.",
+			*rank, words.Count(count, "coefficient"))})
+	}
+	return notes
+}
+
+// isCentered reports whether the spectrum is that of the centred columns.
+func (f fit) isCentered() bool {
+	if slices.Contains(f.Conventions, "intercept-norm inside") {
+		return false
+	}
+	return f.Intercept && f.Ridge > 0 || slices.Contains(f.Conventions, "intercept-norm outside")
+}
+
+func (f fit) headline() doc.Note {
+	if len(f.Routes) == 0 {
+		return doc.Note{Text: "The true coefficients are proved, and no route was run."}
+	}
 	if len(f.answered) == 0 {
-		return []doc.Note{{Text: "No route gave an answer.", Tone: doc.Bad}}
+		return doc.Note{Text: "No route gave an answer.", Tone: doc.Bad}
 	}
-	var digits []string
-	trusted := true
-	for _, r := range f.answered {
-		digits = append(digits, r.Name+" "+number.DigitsText(r.Values[weakest(r)].Digits))
-		trusted = trusted && r.TrustedValues == len(r.Values)
+	var sound, failing []string
+	least, best := verify.Number(math.Inf(1)), f.answered[0]
+	for _, r := range f.Routes {
+		if len(r.Values) == 0 || r.TrustedValues < checked(r) {
+			failing = append(failing, r.Name)
+		} else {
+			sound = append(sound, r.Name)
+			least = min(least, fewest(r.Values))
+		}
+		if fewest(r.Values) > fewest(best.Values) {
+			best = r
+		}
 	}
-	n := doc.Note{Text: "Correct digits of the worst coefficient: " + strings.Join(digits, ", ") + ".", Tone: doc.Good}
-	if !trusted {
-		n.Tone = doc.Doubtful
+	whole := func(digits verify.Number) string {
+		return number.CorrectDigits(verify.Number(math.Floor(float64(digits))))
 	}
-	if last := len(f.Remedies) - 1; last >= 0 && !trusted {
+	n := doc.Note{Tone: doc.Doubtful}
+	switch {
+	case failing == nil:
+		n.Tone = doc.Good
+		n.Text = fmt.Sprintf("This fit is safe in %s: every coefficient has at least %s by %s.",
+			f.Precision, whole(least), words.List(sound))
+	case sound != nil:
+		n.Text = fmt.Sprintf("The method matters here: every coefficient has at least %s by %s, but not %s by %s.",
+			whole(least), words.List(sound), number.Exact(f.TrustDigits), words.List(failing))
+	default:
+		n.Text = fmt.Sprintf("No route gets every coefficient to %s in %s: the best, %s, trusts %d of %d.",
+			number.CorrectDigits(f.TrustDigits), f.Precision, best.Name, best.TrustedValues, checked(best))
+	}
+	if last := len(f.Remedies) - 1; last >= 0 && sound == nil {
 		r := f.Remedies[last]
 		n.Text += fmt.Sprintf(" Remedy: %s (%d of %d trusted).", r.Change, r.TrustedComponents, r.Components)
 	}
-	notes := []doc.Note{n}
-	if rank := f.Reference.Rank; rank != nil && *rank < len(f.Names) && !(f.Ridge > 0) {
-		notes = append(notes, doc.Note{
-			Text: fmt.Sprintf(
-				"The rank is %d for %s, so many solutions fit equally well; the true one here has the least norm.",
-				*rank, words.Count(len(f.Names), "coefficient")),
-		})
-	}
-	return notes
+	return n
 }
 
 func cutoffName(c verify.Cutoff) string {
@@ -46,6 +85,8 @@ func cutoffName(c verify.Cutoff) string {
 	switch c.Name {
 	case "numpy":
 		return "NumPy's default cut-off (" + value + ")"
+	case "default":
+		return "the usual cut-off in float32 (" + value + ")"
 	case "scikit-learn":
 		return "scikit-learn's default cut-off (" + value + ", since 1.9)"
 	}
@@ -87,19 +128,27 @@ func (f fit) causes() []doc.Note {
 	for _, r := range f.Routes {
 		algorithms = append(algorithms,
 			doc.Note{Label: r.Name, Text: words.Sentence("Algorithm: " + r.Algorithm), Detail: true})
+		n := doc.Note{Label: r.Name, Detail: f.judged}
 		switch {
+		case r.Verdict != nil: // which has said it all
 		case r.Error != "":
-			notes = wording.AddCause(notes,
-				doc.Note{Label: r.Name, Text: words.Sentence("No answer: " + r.Error), Tone: doc.Bad})
-		case r.TrustedValues < len(r.Values):
-			notes = wording.AddCause(notes, doc.Note{Label: r.Name, Text: f.cause(r), Tone: wording.BlameTone(r.Blame)})
+			n.Text, n.Tone = words.Sentence("No answer: "+r.Error), doc.Bad
+			notes = wording.AddCause(notes, n)
+		case r.TrustedValues < checked(r):
+			n.Text, n.Tone = f.cause(r), wording.BlameTone(r.Blame)
+			notes = wording.AddCause(notes, n)
+		}
+	}
+	if f.judged {
+		for _, text := range f.cutoffWarnings() {
+			notes = append(notes, doc.Note{Text: text, Detail: true})
 		}
 	}
 	return append(notes, algorithms...)
 }
 
 func (f fit) cause(r verify.FitRoute) string {
-	text := "Loses " + words.Count(len(r.Values)-r.TrustedValues, "coefficient")
+	text := "Loses " + words.Count(checked(r)-r.TrustedValues, "coefficient")
 	if rank := f.Reference.Rank; rank != nil && *rank < len(f.Reference.SingularValues) &&
 		r.Blame == verify.BlameProblem &&
 		r.Cause != verify.CauseCutoff {
@@ -127,12 +176,15 @@ func (f fit) cause(r verify.FitRoute) string {
 
 func (f fit) proved() []doc.Note {
 	matrix := "The matrix"
-	if f.Intercept && f.Ridge > 0 {
+	if f.isCentered() {
 		matrix = "The centred matrix"
 	}
 	n := wording.SpectrumNote(matrix, f.Reference.DesignSpectrum)
 	if e := f.Reference.TrainError; e != nil {
 		n.Text += " The mean squared residual is " + number.Truth(*e, number.ShownDigits) + "."
+	}
+	for _, s := range f.Reference.Statistics {
+		n.Text += f.fitText(s)
 	}
 	if unresolved := f.Reference.Unresolved; unresolved > 0 {
 		return []doc.Note{
@@ -144,4 +196,21 @@ func (f fit) proved() []doc.Note {
 		}
 	}
 	return []doc.Note{n}
+}
+
+// fitText gives a target's R² and residual deviation, with a leading space.
+func (f fit) fitText(s verify.FitStatistics) string {
+	if s.RSquared == nil {
+		return ""
+	}
+	text := " R² is "
+	if len(f.Reference.Statistics) > 1 {
+		text = " For " + s.Target + ", R² is "
+	}
+	text += number.Truth(*s.RSquared, number.ShownDigits)
+	if s.Sigma != nil {
+		text += fmt.Sprintf(", and the residual deviation %s on %s of freedom",
+			number.Truth(*s.Sigma, number.ShownDigits), words.Count(s.Freedom, "degree"))
+	}
+	return text + "."
 }
