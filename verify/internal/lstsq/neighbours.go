@@ -151,7 +151,7 @@ func (r *Reference) otherIntercepts(_ context.Context, a *Attempt) []neighbour {
 	switch {
 	case m.coefStable || nonzero == r.Intercept && nonzero:
 		return nil
-	case !nonzero && !r.Intercept && !r.showsMeans(m):
+	case !nonzero && !r.Intercept && !r.showsMeans(a):
 		return nil
 	case r.Intercept:
 		return []neighbour{{"it has no intercept", []string{"--intercept=false"}, func(m *Model) { m.Intercept = false }}}
@@ -160,9 +160,11 @@ func (r *Reference) otherIntercepts(_ context.Context, a *Attempt) []neighbour {
 }
 
 // showsMeans reports whether the gradient points along the columns' means, as it does if an
-// intercept was fitted and then left out of the result. A ridge hides that.
-func (r *Reference) showsMeans(m *Measurement) bool {
+// intercept was fitted and then left out of the result. A ridge hides that, so a fit that
+// is far off counts too.
+func (r *Reference) showsMeans(a *Attempt) bool {
 	const parallel, material = 0.999, 1e-2
+	m := a.Measurement
 	if m.fits == nil {
 		return false
 	}
@@ -172,7 +174,9 @@ func (r *Reference) showsMeans(m *Measurement) bool {
 	for i, norm := range f.norms {
 		along[i] = times(means.At(0, i), precision.Pow2(0).Div(norm))
 	}
-	return math.Abs(cosine(f.gradient, along)) > parallel || f.moved() > material
+	// Columns far from 0 are nearly parallel, and then so is any gradient that rounding leaves.
+	beyondRounding := !f.within(noiseOf(a) * f.condition)
+	return math.Abs(cosine(f.gradient, along)) > parallel && beyondRounding || f.moved() > material
 }
 
 // omissions takes the coefficients that are NaN or exactly 0 to have been left out.

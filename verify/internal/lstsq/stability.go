@@ -185,8 +185,9 @@ const (
 	// mostColumnwise is the size up to which LAPACK's SVDs use QR iteration. Above it they
 	// divide and conquer, which is only stable in the norm.
 	mostColumnwise = 25
-	// luckOfSVD is how much worse than ours another SVD may do on badly scaled columns.
-	luckOfSVD = 1000
+	// luckOfSVD is how much worse than ours another SVD may do on badly scaled columns,
+	// if its errors have the shape of rounding.
+	luckOfSVD = 1000.0
 )
 
 // columnwiseBackward returns the backward error with the columns scaled alike, if that
@@ -214,6 +215,10 @@ func (r *Reference) columnwiseBackward(ctx context.Context, m *Measurement, f ma
 	if !(own > limit) {
 		return 0
 	}
+	luck := luckOfSVD
+	if !m.all((*fit).isScattered) {
+		luck = 1
+	}
 	for _, d := range []*design{r.design, r.with(func(m *Model) { m.InterceptNorm = Outside })} {
 		for _, solve := range []solver{solveBySVD, solveByPseudoInverse} {
 			a, err := d.run(solve, noCutoff)(ctx, f.Working())
@@ -221,7 +226,7 @@ func (r *Reference) columnwiseBackward(ctx context.Context, m *Measurement, f ma
 				return 0
 			}
 			route := r.measureCoef(a)
-			if !machine.Finite(a.Arrays[ArrayCoef].Dense) || own <= luckOfSVD*r.backwardError(ctx, modes, exps, route, f).Float64() {
+			if !machine.Finite(a.Arrays[ArrayCoef].Dense) || own <= luck*r.backwardError(ctx, modes, exps, route, f).Float64() {
 				return 0
 			}
 		}
