@@ -63,6 +63,9 @@ func (r *Reference) Angles(ctx context.Context, s Side, x mat.Matrix, lists ...[
 		}
 		var sines []Range
 		for _, sine := range r.sines(ctx, side, rows, spans, known) {
+			if ctx.Err() != nil {
+				sine = residual.Interval{High: 1}
+			}
 			sines = append(sines, Range{precision.BoundOf(sine.Low), precision.BoundOf(sine.High)})
 		}
 		a.Sines = append(a.Sines, sines)

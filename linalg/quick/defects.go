@@ -60,6 +60,14 @@ func (m Matrix) residual(ctx context.Context, x, y mat.Matrix, values []precisio
 		errs[j] += apart * dense.Norm(partner)
 	})
 	d.err = dense.Up(d.err + dense.Norm(errs))
+	return d.unlessCancelled(ctx)
+}
+
+// unlessCancelled returns d, or a defect of which nothing is known if its products were cut short.
+func (d Defect) unlessCancelled(ctx context.Context) Defect {
+	if ctx.Err() != nil {
+		d.err = math.Inf(1)
+	}
 	return d
 }
 
@@ -73,7 +81,8 @@ func Orthogonality(ctx context.Context, q mat.Matrix) Defect {
 		gram.High.Row(j)[j] = gram.At(j, j).Minus(twofold.Number{High: 1})
 	}
 	length := dense.Up(a.Size() + twofold.LeastNorm*float64(rows.Rows))
-	return Defect{rows: gram.High, err: dense.Up(a.Error(levels)*length + 3*dense.Roundoff*gram.High.Frobenius())}
+	err := dense.Up(a.Error(levels)*length + 3*dense.Roundoff*gram.High.Frobenius())
+	return Defect{rows: gram.High, err: err}.unlessCancelled(ctx)
 }
 
 // Bounds encloses the 2-norm of d by its longest column and its Frobenius norm, and
@@ -93,7 +102,8 @@ func (d Defect) Norm(ctx context.Context) Range {
 	gram, err := a.Gram(ctx)
 	x := krylov.Dominant(ctx, func(x dense.Matrix) dense.Matrix { return dense.Mul(ctx, x, gram) }, gram.Rows)
 	form := func() residual.Formed { return residual.Formed{Matrix: gram.Clone(), Error: err} }
-	return d.scaled(roots(residual.Norm(ctx, form, x, true)), exp)
+	norm := roots(residual.Norm(ctx, form, x, true))
+	return d.unlessCancelled(ctx).scaled(norm, exp)
 }
 
 // scaled turns a norm of d.rows over 2^exp into one of the defect.

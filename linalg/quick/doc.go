@@ -12,5 +12,6 @@
 // not to be sharp: package linalg can then take over. docs/quick.md has the theorems.
 //
 // The last bits of the enclosures depend on the processor, but not on the number
-// of threads. Shapes that do not fit together panic.
+// of threads. Shapes that do not fit together panic. What returns no error gives an
+// enclosure that says nothing once its context is cancelled.
 package quick

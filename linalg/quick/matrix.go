@@ -88,7 +88,11 @@ func (m Matrix) T() Matrix {
 
 // SquaredSum encloses the sum of the squares of the entries.
 func (m Matrix) SquaredSum(ctx context.Context) precision.Ball {
-	return m.a.Squares(ctx).Scale(2 * m.exp)
+	sum := m.a.Squares(ctx).Scale(2 * m.exp)
+	if ctx.Err() != nil {
+		return sum.Widen(precision.Infinite())
+	}
+	return sum
 }
 
 // ApproxTimes returns m·x/divisor in plain float64.

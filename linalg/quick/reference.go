@@ -45,7 +45,8 @@ type Reference struct {
 	measured [2]map[pairing]residual.Interval
 
 	norm struct {
-		once sync.Once
+		sync.Mutex
+		known bool
 		precision.Ball
 	}
 }
@@ -176,7 +177,15 @@ func (r *Reference) others(rest *residual.Rest) precision.Ball {
 // Norm encloses ‖A‖₂, to 1% or better if the values are Placed. Where it is not among
 // them, the first call takes about as long as their proof did.
 func (r *Reference) Norm(ctx context.Context) precision.Ball {
-	r.norm.once.Do(func() { r.norm.Ball = r.findNorm(ctx) })
+	r.norm.Lock()
+	defer r.norm.Unlock()
+	if !r.norm.known {
+		norm := r.findNorm(ctx)
+		if ctx.Err() != nil {
+			return norm.Widen(precision.Infinite())
+		}
+		r.norm.Ball, r.norm.known = norm, true
+	}
 	return r.norm.Ball
 }
 

@@ -85,6 +85,9 @@ func ProveDefinite(ctx context.Context, m *fixed.Matrix, form Form, goal Goal) (
 		if d.best.distance.Less(nearIdentity) {
 			return d, nil
 		}
+		if err := ctx.Err(); err != nil { // the product is then not whole, and would pass for indefinite
+			return nil, err
+		}
 		if count == 0 {
 			if err := checkRank(ctx, m, form); err != nil {
 				return nil, err
