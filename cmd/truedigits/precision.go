@@ -28,6 +28,12 @@ func (r *resultReader) settlePrecision() verify.Precision {
 		precision = r.coarsest()
 	}
 	for _, array := range r.arrays {
+		if array.ExactImag != nil && precision.Epsilon() < verify.Float64.Epsilon() {
+			r.warn("the result's complex numbers were rounded to float64, and are judged as that")
+			precision = verify.Float64
+		}
+	}
+	for _, array := range r.arrays {
 		if array.DType == matfile.Text {
 			roundTo(precision, array.Data)
 			roundTo(precision, array.Imag)
