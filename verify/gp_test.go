@@ -201,3 +201,33 @@ func TestGaussianProcessRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestAHugeAlphaIsNotStable(t *testing.T) {
+	o := verify.GaussianProcessOptions{Kernel: verify.Kernel{Name: "rbf"}, Noise: big.NewRat(1, 10)}
+	o.MaxBackwardError = 10
+	o.Result = &verify.ArrayResult{Arrays: map[string]mat.Matrix{"alpha": mat.NewDense(3, 1, []float64{1e308, -1e308, 1e308})}}
+	found, err := verify.GaussianProcess(t.Context(), gaussianRows(3, 2, 0), gaussianRows(3, 1, 0), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if v := found.Routes[0].Verdict; found.Gates[0].Verdict != "fail" || v.Kind != "wrong" {
+		t.Errorf("got %+v: %s", found.Gates[0], v.Summary)
+	}
+}
+
+func TestAKernelFlowWithNoEndIsRefused(t *testing.T) {
+	o := verify.KernelFlowOptions{Times: []float64{math.Inf(1)}}
+	o.Kernel = verify.Kernel{Name: "poly", Degree: 1, Gamma: big.NewRat(1, 1), Coef0: big.NewRat(-1, 1)}
+	column := func(values ...float64) *mat.Dense { return mat.NewDense(len(values), 1, values) }
+	// K is 0 and K* is 2, so the prediction is 2t.
+	_, err := verify.KernelFlow(t.Context(), column(1), column(1), column(3), o)
+	if err == nil || !strings.Contains(err.Error(), "no end") {
+		t.Errorf("got %v", err)
+	}
+	// The zero of a repeated point does no harm. K is 3 throughout, and K* is 5.
+	found, err := verify.KernelFlow(t.Context(), column(2, 2), column(1, 5), column(3), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkHolds(t, found, "predictions", 0, precision.FromInt64(5))
+}

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify"
 	"github.com/truedigits/truedigits/verify/internal/soak"
 )
@@ -227,5 +228,45 @@ func TestComplexProduct(t *testing.T) {
 		if c := factors.Arrays[0]; c.Rounded[0] != want[0] || c.Imag.Rounded[0] != want[1] || found.Routes[0].Digits != 30 {
 			t.Errorf("got %v%+vi with %v digits, want %v", c.Rounded[0], c.Imag.Rounded[0], found.Routes[0].Digits, want)
 		}
+	}
+}
+
+func TestATermOutOfRangeExcusesNoError(t *testing.T) {
+	for _, scale := range []float64{1e200, 1e-200} {
+		o := verify.ProductOptions{Form: "corr"}
+		o.MaxBackwardError = 10
+		o.Result = &verify.ArrayResult{Arrays: map[string]mat.Matrix{"C": mat.NewDiagDense(3, []float64{1, 1, 1})}}
+		x := mapped(gaussianRows(6, 3, 0), func(_, _ int, v float64) float64 { return v * scale })
+		found, err := verify.Product(t.Context(), x, nil, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if v := found.Routes[0].Verdict; found.Gates[0].Verdict != "undecided" || v.Kind != "undecided" {
+			t.Errorf("the identity, for data of size %g: %+v: %s", scale, found.Gates[0], v.Summary)
+		}
+	}
+}
+
+func TestKernelEntriesHaveTheirDigitsOrAWarning(t *testing.T) {
+	product := func(name string, x *mat.Dense) *verify.Comparison {
+		found, err := verify.Product(t.Context(), x, nil, verify.ProductOptions{Form: "kernel", Kernel: verify.Kernel{Name: name}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return found
+	}
+	// With δ = 2⁻²⁰⁰ the values are δ³/3π and −δ/π, but for a relative δ².
+	const bits = 300
+	opposite := mat.NewDense(2, 2, []float64{1, 0, -1, 0x1p-200})
+	reciprocal := precision.FromInt64(1).Div(precision.Pi(bits), bits)
+	for name, want := range map[string]precision.Ball{
+		"arccos": reciprocal.Div(precision.FromInt64(3), bits).Scale(-600),
+		"ntk":    reciprocal.Neg().Scale(-200),
+	} {
+		checkHolds(t, product(name, opposite), "C", 1, want)
+	}
+	far := product("rbf", mat.NewDense(3, 1, []float64{0, 1e2, 1e10}))
+	if len(far.Warnings) != 1 || !strings.HasPrefix(far.Warnings[0], "4 entries are too small") {
+		t.Errorf("exp(−10²⁰) gives the warnings %q", far.Warnings)
 	}
 }

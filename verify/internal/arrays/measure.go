@@ -12,6 +12,7 @@ import (
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/input"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
 // Measurement is what is known of an answer.
@@ -161,8 +162,8 @@ type Scaled struct {
 }
 
 // Against divides each entry's distance from the truth by its yardstick, which must
-// not be negative and is taken as exact. One that has overflowed is taken as at least
-// the largest float64.
+// not be negative and is taken as exact. One that is not finite says nothing: a step on
+// the way to it may have overflowed, however small it is itself.
 func (e *ArrayErrors) Against(yardstick func(i, j int) float64) Scaled {
 	rows, cols := e.Truth.Dims()
 	worst := make([]place, rows)
@@ -172,9 +173,9 @@ func (e *ArrayErrors) Against(yardstick func(i, j int) float64) Scaled {
 		for j := range cols {
 			unit := yardstick(i, j)
 			distance := audit.Range{Low: precision.BoundOf(e.nearest.At(i, j)), High: precision.BoundOf(e.furthest.At(i, j))}
-			units := audit.Range{Low: precision.BoundOf(min(unit, math.MaxFloat64)), High: precision.BoundOf(unit)}
-			if math.IsNaN(unit) {
-				units = audit.Anything()
+			units := audit.Anything()
+			if machine.IsFinite(unit) {
+				units = audit.Exactly(unit)
 			}
 			worst[i].cover(place{i, j, distance.Over(units)})
 		}

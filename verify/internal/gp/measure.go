@@ -11,9 +11,8 @@ import (
 	"math"
 	"sync"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/truedigits/truedigits/linalg"
+	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/arrays"
 	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/input"
@@ -23,8 +22,8 @@ import (
 // yardsticks has the norms that the first-order changes are made of, as float64 estimates.
 type yardsticks struct {
 	once sync.Once
-	// The Frobenius norms of A, of the targets and of alpha, and the trace of A⁻¹.
-	system, targets, alpha, inverseTrace float64
+	// The Frobenius norms of A and of alpha, and the trace of A⁻¹.
+	system, alpha, inverseTrace float64
 	// For each test point: its own kernel value, and the norms of its kernel values k
 	// and of its weights A⁻¹k.
 	own, values, weights []float64
@@ -38,7 +37,7 @@ func (r *reference) yardsticks(ctx context.Context) *yardsticks {
 	s := &r.sticks
 	s.once.Do(func() {
 		ctx := context.WithoutCancel(ctx) // a later caller needs them whole
-		s.system, s.targets = r.system.Norm().Float64(), r.targets.Norm().Float64()
+		s.system = r.system.Norm().Float64()
 		s.alpha = r.Truth(alphaName).Matrix.Norm().Float64()
 		s.inverseTrace = math.Pow(r.whitening.Norm().Float64(), 2)
 		if r.whitened == nil {
@@ -60,7 +59,7 @@ func (r *reference) yardsticks(ctx context.Context) *yardsticks {
 // yardstick is what a change of relative size ε does to an entry of an array, over ε.
 func (r *reference) yardstick(s *yardsticks, t *arrays.Truth, f machine.Format) func(i, j int) float64 {
 	n, targets := r.targets.Dims()
-	spread, moved := r.spread.Float64(), s.system*s.alpha+r.targetSize(s)
+	spread, moved := r.spread.Float64(), s.system*s.alpha+r.targetSize().Float64()
 	// An exponential's argument is rounded too, which costs in proportion to its size.
 	values := func(i int) float64 {
 		if !r.Stationary() || s.values[i] == 0 {
@@ -87,13 +86,14 @@ func (r *reference) yardstick(s *yardsticks, t *arrays.Truth, f machine.Format) 
 }
 
 // targetSize is the norm of the targets before their mean is taken off.
-func (r *reference) targetSize(s *yardsticks) float64 {
+func (r *reference) targetSize() precision.Bound {
 	n, _ := r.Sizes()
-	return s.targets + math.Sqrt(float64(n))*math.Abs(r.shift.Float64()/r.spread.Float64())
+	mean := r.shift.MaxAbs().Div(r.spread.MinAbs())
+	return r.targets.Norm().Add(precision.BoundOf(float64(n)).Sqrt().Mul(mean))
 }
 
 // residual is ‖y − A·alpha‖/(‖A‖·‖alpha‖ + ‖y‖), in Frobenius norms.
-func (r *reference) residual(ctx context.Context, s *yardsticks, given input.Matrix) audit.Range {
+func (r *reference) residual(ctx context.Context, given input.Matrix) audit.Range {
 	x, err := given.Problem()
 	if err != nil {
 		return audit.Anything()
@@ -105,7 +105,8 @@ func (r *reference) residual(ctx context.Context, s *yardsticks, given input.Mat
 		size = audit.Range{Low: size.Low.AddDown(square.MinAbs()), High: size.High.Add(square.MaxAbs())}
 	}
 	size = audit.Range{Low: size.Low.SqrtDown(), High: size.High.Sqrt()}
-	return size.Over(audit.Exactly(s.system*mat.Norm(given.Dense, 2) + r.targetSize(s)))
+	terms := r.system.Norm().Mul(alpha.Norm()).Add(r.targetSize()) // which may be beyond float64's range
+	return size.Over(audit.Range{Low: terms, High: terms})
 }
 
 // Measure adds the backward error, negative variances, and what jitter explains.
@@ -117,7 +118,7 @@ func (r *reference) Measure(ctx context.Context, a arrays.Answer, f machine.Form
 		var size audit.Range
 		flaw := "alpha does not solve the system to rounding"
 		if errs.Truth.Name == alphaName {
-			size = r.residual(ctx, s, errs.Answer)
+			size = r.residual(ctx, errs.Answer)
 		} else {
 			scaled := errs.Against(r.yardstick(s, errs.Truth, f))
 			size = scaled.Largest

@@ -77,7 +77,7 @@ func (p *Pairs) linear(ctx context.Context, bits int) *linalg.Matrix {
 }
 
 // Entries returns a function, safe for concurrent use, that encloses entry (i, j)
-// to about the given bits of its own size (for arccos and ntk, of ‖xᵢ‖‖zⱼ‖).
+// to about the given bits of its own size, unless it is an exponential that underflows a ball.
 func (p *Pairs) Entries(bits int) func(i, j int) precision.Ball {
 	prec, work := uint(bits+2), uint(bits+guardBits)
 	one := big.NewInt(1)
@@ -103,7 +103,12 @@ func (p *Pairs) Entries(bits int) func(i, j int) precision.Ball {
 		factor, pi := quotient(one, p.denominator, work), precision.Pi(work)
 		return func(i, j int) precision.Ball {
 			squares := p.xSquares[i].Mul(p.zSquares[j], unrounded)
-			return k.ofReLU(p.dots.At(i, j), squares, pi, work).Mul(factor, prec)
+			value := k.ofReLU(p.dots.At(i, j), squares, pi, work)
+			// The terms cancel for nearly opposite vectors. They leave a transcendental number, so never 0.
+			for more := 2 * work; value.IsFinite() && value.MinAbs().Scale(-int(prec)).Less(value.Rad()); more *= 2 {
+				value = k.ofReLU(p.dots.At(i, j), squares, precision.Pi(more), more)
+			}
+			return value.Mul(factor, prec)
 		}
 	default:
 		factor := quotient(one, p.baseDenominator, work)

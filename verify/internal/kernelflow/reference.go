@@ -15,10 +15,12 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/arrays"
+	"github.com/truedigits/truedigits/verify/internal/kernel"
 )
 
 // reference is the proved flow.
@@ -47,8 +49,26 @@ func (f Flow) prove(ctx context.Context, job *arrays.Job) (*reference, error) {
 		if err != nil {
 			return nil, err
 		}
-		return f.evaluate(ctx, eigen, bits)
+		r, err := f.evaluate(ctx, eigen, bits)
+		if err != nil {
+			return nil, err
+		}
+		return r, r.checkEnd(source.MinZeros)
 	})
+}
+
+// checkEnd refuses an infinite time if a zero eigenvalue's vector v may have K*·v ≠ 0, as
+// the predictions then grow without end. The zeros that come from the points alone, such
+// as those of repeated points, have K*·v = 0 in any kernel.
+func (r *reference) checkEnd(zerosOfPoints int) error {
+	if r.Semidefinite() || r.Name == kernel.Precomputed || !slices.Contains(r.Exact, nil) {
+		return nil
+	}
+	if zeros := slices.IndexFunc(r.values, precision.Ball.IsZero); zeros < 0 || len(r.values)-zeros == zerosOfPoints {
+		return nil
+	}
+	return errors.New("the kernel is not semidefinite and its matrix is singular, so the flow may have no end; " +
+		"give finite times")
 }
 
 func (f Flow) evaluate(ctx context.Context, eigen *linalg.Eigen, bits int) (*reference, error) {

@@ -43,9 +43,28 @@ func (p *Product) prove(ctx context.Context, job *arrays.Job) (*reference, error
 	r.truth = p.truthOf(ctx, left, right, r.Bits)
 	r.Truths = []*arrays.Truth{r.truth}
 	if p.Form == Kernel && ctx.Err() == nil {
+		r.warnOfUnderflow()
 		return r, r.checkFinite()
 	}
 	return r, ctx.Err()
+}
+
+// warnOfUnderflow counts the exponentials that are below the range of a ball.
+func (r *reference) warnOfUnderflow() {
+	if !r.Kernel.Stationary() {
+		return
+	}
+	rows, cols := r.dims()
+	count := 0
+	for k := range rows * cols {
+		if i, j := k/cols, k%cols; r.size(i, j) == 0 && r.truth.Entry(i, j).Sign() == 0 {
+			count++
+		}
+	}
+	if count > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%d entries are too small to hold: they are bounded, "+
+			"but have no proved digits; scale the data, or lower --gamma", count))
+	}
 }
 
 // checkFinite refuses a kernel whose largest entries are beyond the range of a ball.

@@ -150,7 +150,14 @@ func (r *reference) aboveUnderflow(terms yardstick, f machine.Format) yardstick 
 	}
 	if r.Form == Correlation { // the sums underflow, and are then divided
 		left, right := r.sticks.left.spreads, r.sticks.right.spreads
-		return func(i, j int) float64 { return terms(i, j) + floor/min(left[i], right[j])/min(left[i], right[j]) }
+		return func(i, j int) float64 {
+			spread := min(left[i], right[j])
+			allowed := floor / spread / spread
+			if allowed*f.Epsilon() >= 1 { // that would excuse any correlation
+				return math.NaN()
+			}
+			return terms(i, j) + allowed
+		}
 	}
 	return func(i, j int) float64 { return terms(i, j) + floor }
 }
