@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/truedigits/truedigits/cmd/truedigits/internal/memory"
@@ -37,7 +38,10 @@ func main() {
 	case err != nil:
 		c.say(err.Error())
 		status = exitBadInput
-	case !ran:
+	case ran:
+	case slices.Equal(c.words, []string{serveWord}):
+		status = serve(os.Stdin, os.Stdout, stopSignals())
+	default:
 		status = supervise(c, stopSignals(), dispatch)
 	}
 	os.Exit(status)

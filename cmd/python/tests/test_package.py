@@ -1,10 +1,13 @@
 """The functions of the package, on what real libraries return."""
 
+import contextlib
 import os
 import signal
 import subprocess
 import sys
 import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -182,8 +185,11 @@ def test_assertions_are_strict():
 @pytest.mark.skipif(sys.platform != "linux", reason="it looks for processes in /proc")
 def test_ctrl_c_leaves_nothing_behind(tmp_path):
     def programs():
-        folders = Path("/proc").glob("[0-9]*/cwd")
-        return [f for f in folders if str(tmp_path) in os.path.realpath(f)]
+        found = []
+        for folder in Path("/proc").glob("[0-9]*/cwd"):
+            with contextlib.suppress(OSError):  # another user's, or gone
+                found += [folder] * (str(tmp_path) in os.readlink(folder))
+        return found
 
     code = "import numpy, truedigits; truedigits.svd(numpy.random.rand(400, 400), digits=5000)"
     paths = {"TMPDIR": str(tmp_path), "PYTHONPATH": str(Path(td.__file__).parents[1])}
@@ -200,3 +206,18 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
     python.send_signal(signal.SIGINT)
     assert b"KeyboardInterrupt" in python.communicate()[1]
     assert programs() == [] and list(tmp_path.iterdir()) == []
+
+
+def test_threads_forks_and_pauses():
+    def kind(_=None):
+        return td.svd(X, np.linalg.svd(X)).verdict.kind
+
+    with ThreadPoolExecutor(3) as pool:
+        assert set(pool.map(kind, range(9))) == {"right"}
+    with warnings.catch_warnings(action="ignore"):  # of forking with threads
+        child = os.fork()
+    if child == 0:
+        os._exit(kind() != "right")
+    assert os.waitpid(child, 0)[1] == 0
+    time.sleep(1.2)  # for the program to end
+    assert kind() == "right"
