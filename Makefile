@@ -37,7 +37,7 @@ fuzz:
 		names=$$($(GO) test -list '^Fuzz' $$package); \
 		for target in $$(echo "$$names" | grep '^Fuzz'); do \
 			echo "$$target in $$package"; \
-			$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+			$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s $$package; \
 		done; \
 	done
 
@@ -68,8 +68,10 @@ test-python: build $(if $(filter micromamba,$(PYTEST)),$(LIBRARIES)/environment.
 
 # CASES narrows the run to some prefixes: make conformance CASES="svd- eig-".
 conformance: build
-	@if [ -x "$(CONFORMANCE)" ]; then "$(CONFORMANCE)" ./truedigits $(CASES); \
-	else echo "skipped: there is no $(CONFORMANCE)"; fi
+	@if [ ! -x "$(CONFORMANCE)" ]; then echo "skipped: there is no $(CONFORMANCE)"; \
+	elif [ -n "$(CASES)" ]; then "$(CONFORMANCE)" ./truedigits $(CASES); \
+	else "$(CONFORMANCE)" ./truedigits && for set in verdicts faults audits field; do \
+		"$(CONFORMANCE)" ./truedigits --set "$(dir $(CONFORMANCE))$$set" || exit 1; done; fi
 	@if [ -x "$(CONFORMANCE)" ] && [ -z "$(CASES)" ]; then TRUEDIGITS_CONFORMANCE="$(abspath $(dir $(CONFORMANCE)))" \
 		$(GO) test -count 1 -run TestConformanceCertificates ./cmd/truedigits; fi
 

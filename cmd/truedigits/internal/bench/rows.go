@@ -45,6 +45,7 @@ var rowSets = []func(sizing) []row{
 	lstsqRows,
 	solveRows,
 	svmRows,
+	pythonRows,
 }
 
 func allRows(size sizing) (rows []row) {
@@ -62,6 +63,8 @@ func referenceRows(size sizing) []row {
 	halfRank := svd(square("half-rank"), 30)
 	halfRank.rank = size(500) / 2
 	tall := input{"gaussian", size(100_000), size(100)}
+	kpca := audit("kpca", input{"gaussian", size(500), 10}, "--kernel", "rbf")
+	gp := audit("gp", input{"gaussian", size(500), 11}, "--kernel", "rbf", "--noise", "1e-6")
 	product := fmt.Sprintf("%d×%[1]d product, 256 bits, one core", size(500))
 	return []row{
 		{"500-qd", base, &job{label: "Eigen + QD", program: eigenQD, args: []any{relu(500)}}, target{faster: 3, bytes: 400e6}},
@@ -78,7 +81,8 @@ func referenceRows(size sizing) []row {
 		{"80-arb", svd(relu(80), 30), inBits("Arb's certified eigenproblem of AᵀA", arb, 192, "eigen", relu(80)), target{}},
 		{"80-mpmath", svd(relu(80), 30), inBits("mpmath", mpmath, 128, relu(80)), target{}},
 		{"graded-80", svd(input{"graded", size(80), size(80)}, 30), nil, target{seconds: 1}},
-		{"kpca-rbf", audit("kpca", input{"gaussian", size(500), 10}, "--kernel", "rbf"), &base, target{slower: 2}},
+		{"kpca-rbf", kpca, &base, target{slower: 2}},
+		{"gp", gp, &kpca, target{slower: 1, bytes: 1e9}},
 		{"kpca-flat", audit("kpca", input{"gaussian", size(500), 1}, "--kernel", "rbf", "--gamma", "0.01"), nil, target{}},
 		{"pca", audit("pca", tall), gonum("pca", tall), target{slower: 10, bytes: 2e9}},
 		{"flow", flow(size(500), size(2000), size(100)), &base, target{slower: 2, bytes: 1e9}},
