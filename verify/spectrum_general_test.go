@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"math/big"
 	"math/cmplx"
 	"math/rand/v2"
 	"strings"
@@ -225,6 +226,21 @@ func TestGeneralRefusals(t *testing.T) {
 		_, err := Eig(context.Background(), c.a, SpectrumOptions{Mass: c.mass})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "uplo") {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestARidgeDoesNotRaiseTheRankOfAComplexMatrix(t *testing.T) {
+	a := complexGrid(2, 3, func(_, j int) complex128 { return complex(1, float64(j)) }).data(true)
+	y := complexGrid(2, 1, func(i, _ int) complex128 { return complex(float64(i), 1) }).data(true)
+	for _, ridge := range []*big.Rat{nil, big.NewRat(1, 2)} {
+		found, err := ComplexLeastSquares(t.Context(), a, y, ComplexLeastSquaresOptions{Ridge: ridge})
+		if err != nil {
+			t.Fatal(err)
+		}
+		first := found.Reference.Facts[0]
+		if stated := first.Name == "rank"; stated != (ridge == nil) || stated && first.Value != 1 {
+			t.Errorf("the rank is 1; with the ridge %v: %s", ridge, first.Text)
 		}
 	}
 }

@@ -147,12 +147,12 @@ func (p Fit) prove(ctx context.Context, job *arrays.Job) (_ arrays.Reference, er
 		r.proveCoefficients(ctx, linalg.Options{Digits: job.Working, MaxBits: job.MaxBits})); err != nil {
 		return nil, err
 	}
-	r.Facts = []arrays.Fact{
-		{Name: "rank", Value: float64(r.rank), Proved: true,
-			Text: fmt.Sprintf("The rank is exactly %d, for %d coefficients.", r.rank, cols)},
-		{Name: "condition_number", Value: r.condition.Float64(),
-			Text: "The condition number is about " + roughly(r.condition) + "."},
+	if p.ridge() == 0 { // a ridge gives the system full rank, whatever that of A is
+		text := fmt.Sprintf("The rank is exactly %d, for %d coefficients.", r.rank, cols)
+		r.Facts = append(r.Facts, arrays.Fact{Name: "rank", Value: float64(r.rank), Proved: true, Text: text})
 	}
+	text := "The condition number is about " + roughly(r.condition) + "."
+	r.Facts = append(r.Facts, arrays.Fact{Name: "condition_number", Value: r.condition.Float64(), Text: text})
 	return r, ctx.Err()
 }
 
