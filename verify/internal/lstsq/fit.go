@@ -29,10 +29,12 @@ type fit struct {
 	// number. With a ridge they are nil, and it is 1.
 	spreads   []float64
 	condition float64
+	// epsilon is that of the result's format.
+	epsilon float64
 }
 
 // newFits is nil if they cannot be worked out.
-func (r *Reference) newFits(ctx context.Context, m *Measurement) (fits []*fit) {
+func (r *Reference) newFits(ctx context.Context, m *Measurement, epsilon float64) (fits []*fit) {
 	const bits = audit.ErrorBits
 	system, err := r.plainSystem(ctx)
 	if err != nil {
@@ -53,7 +55,7 @@ func (r *Reference) newFits(ctx context.Context, m *Measurement) (fits []*fit) {
 	}
 	for t := range r.Coef {
 		coef, err := r.exactCoef(m, t)
-		f := &fit{norms: norms, targetNorm: r.targetNorm(ctx, t).High, condition: 1, terms: 1}
+		f := &fit{norms: norms, targetNorm: r.targetNorm(ctx, t).High, condition: 1, terms: 1, epsilon: epsilon}
 		if err != nil || f.targetNorm.IsZero() {
 			return nil
 		}
@@ -118,15 +120,16 @@ func (f *fit) backwardBound() float64 {
 }
 
 // isDense reports whether most coefficients share in the error, as rounding and iterations
-// make them. One that was spoiled stands alone.
+// make them. One that was spoiled stands alone, among others that are right to rounding.
 func (f *fit) isDense() bool {
-	const apart = 1e4
+	const apart, aboveRounding = 1e4, 1e3
 	sizes := make([]float64, len(f.errors))
 	for i, x := range f.errors {
 		sizes[i] = math.Abs(x)
 	}
 	slices.Sort(sizes)
-	return sizes[(len(sizes)-1)/2]*apart >= sizes[len(sizes)-1]
+	median, rounding := sizes[(len(sizes)-1)/2], f.epsilon*f.condition*(f.terms+f.condition*f.least)
+	return median*apart >= sizes[len(sizes)-1] || f.spreads != nil && median > aboveRounding*rounding
 }
 
 // isEven reports whether all coefficients have about the same relative error, as noise that

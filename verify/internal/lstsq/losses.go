@@ -127,7 +127,7 @@ func (r *Reference) lacksSlowest(ctx context.Context, m *Measurement) bool {
 // their orthogonality.
 func (r *Reference) looksIterated(ctx context.Context, m *Measurement) bool {
 	const (
-		smallGradient, krylovGradient, illConditioned = 0.02, 1e-5, 1e3
+		smallGradient, krylovGradient, illConditioned = 0.02, 1e-5, 100
 		// By chance the faster half has so small a share of the squared errors this seldom.
 		chance, mostShare = 1e-3, 0.05
 	)

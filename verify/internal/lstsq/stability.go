@@ -113,7 +113,7 @@ func (r *Reference) judgeStability(ctx context.Context, a Answer, f machine.Form
 	if !a.isResult {
 		return
 	}
-	if m.fits = r.newFits(ctx, m); m.fits == nil {
+	if m.fits = r.newFits(ctx, m, f.Epsilon()); m.fits == nil {
 		return
 	}
 	if !m.Backward.IsFinite() {
