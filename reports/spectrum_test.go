@@ -69,7 +69,7 @@ func TestSpectrumSays(t *testing.T) {
 			[]string{"NOT proved", "nothing here is certified: it needs more bits."}, []string{"components right", "Remedy", "exact rank", "trusted", "Normal"}},
 		"failed route": {func(s *verify.Spectrum) { s.Routes[1] = verify.SpectrumRoute{Name: "gram", Error: "XᵀX overflows"} },
 			[]string{"gram gave no answer: XᵀX overflows.", "svd is not at fault"}, nil},
-		"no route": {func(s *verify.Spectrum) { s.Routes = nil }, []string{"No route gave an answer"}, nil},
+		"no route": {func(s *verify.Spectrum) { s.Routes = nil }, []string{"Only the true answer"}, nil},
 		"own values": {addResult, []string{"result gets the first 5 (values only)", "Not checked in result: the vectors."},
 			[]string{"np.savez", "Remedy"}},
 		"rounded input": {func(s *verify.Spectrum) {

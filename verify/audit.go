@@ -51,7 +51,7 @@ func (b binding[A, M, R, F]) run(ctx context.Context, o Options, result *R) (F, 
 		results = append(results, accepted)
 	}
 	b.problem.Input = b.data.Format
-	outcome, err := audit.Run(ctx, b.problem, o.settings(), results...)
+	outcome, err := audit.Run(ctx, b.problem, o.on(b.data).settings(), results...)
 	return b.findings(ctx, outcome, err)
 }
 

@@ -48,6 +48,8 @@ func (b binding[A, M, R, F]) certificate(ctx context.Context, o *audit.Outcome[A
 		return certify.Nothing("%s has no certificate", b.name), nil
 	case o.Reference == nil:
 		return certify.Nothing("the reference was not proved"), nil
+	case b.data.Sums != nil:
+		return certify.Nothing("one pass keeps no rows for a checker to start from"), nil
 	}
 	var results []*audit.Attempt[A, M]
 	for _, a := range o.Attempts {

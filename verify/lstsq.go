@@ -112,7 +112,12 @@ func (o LeastSquaresOptions) model(x, y mat.Matrix) (m lstsq.Model, err error) {
 		Standardize: o.Standardize, Ddof: o.Ddof, Omit: o.Omit, WeightPower: 1,
 		Order: o.ResultOrder, Variance: o.Variance, RSquared: o.RSquared,
 	}
-	if m.X, m.Y, err = regressionData(x, y); err != nil {
+	if s, isSummed := x.(*Sums); isSummed {
+		m.X, m.Y, err = s.regressionData(y, o)
+	} else {
+		m.X, m.Y, err = regressionData(x, y)
+	}
+	if err != nil {
 		return m, err
 	}
 	if o.WeightPower != nil {

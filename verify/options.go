@@ -110,6 +110,8 @@ func matrixOf(a mat.Matrix) input.Matrix {
 			Dense: a.Dense, Columns: a.Columns, Exact: a.Exact, UseExact: a.UseExact,
 			Imag: a.Imag, Format: machine.Format(a.Precision),
 		}
+	case *Sums:
+		return a.matrix()
 	case *mat.Dense:
 		return input.Matrix{Dense: a}
 	}

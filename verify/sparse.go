@@ -33,6 +33,9 @@ const mostDensified = 1 << 22
 
 // matrix returns a as the input of the named audit.
 func (o SpectrumOptions) matrix(name spectral.Audit, a mat.Matrix) (input.Matrix, error) {
+	if s, isSummed := a.(*Sums); isSummed && (name == spectral.SVD || name == spectral.PCA) {
+		return s.tall(o.Options)
+	}
 	s, isSparse := a.(*Sparse)
 	if !isSparse || s == nil {
 		return realMatrix(a)

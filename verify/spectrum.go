@@ -59,6 +59,7 @@ func (o SpectrumOptions) run(ctx context.Context, name spectral.Audit, a mat.Mat
 			return nil, err
 		}
 	}
+	o.Options = o.on(data)
 	if o.Top > 0 && o.Result == nil && o.Routes != nil && len(o.Routes) == 0 {
 		return nil, audit.ErrNothingToGate
 	}
@@ -75,6 +76,9 @@ func (o SpectrumOptions) run(ctx context.Context, name spectral.Audit, a mat.Mat
 }
 
 func (r Result) accept(q spectral.Question) (audit.Result[*spectral.Answer], error) {
+	if q.Data.Sums != nil {
+		r = r.withoutRows()
+	}
 	result := resultOf[*spectral.Answer](nil, r.Precision, r.Origin)
 	given, err := r.answer(q)
 	if err == nil {

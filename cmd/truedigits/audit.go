@@ -58,8 +58,9 @@ type audit struct {
 	// input gets its name, echo and checksum as files are read. For an example, set Name and Read.
 	input    verify.Input
 	warnings []string
-	// matrix is --matrix.
-	matrix int
+	// matrix is --matrix, and onePass --one-pass.
+	matrix  int
+	onePass bool
 	// zeroBased says that FILE is LIBSVM text whose indices start at 0.
 	zeroBased bool
 }
@@ -93,6 +94,7 @@ func newAudit(f *flagSet, setup auditSetup) *audit {
 	a := &audit{options: verify.Options{Digits: 30, TrustDigits: 3, Precision: verify.Float64}}
 	info, _ := auditInfo(f.command)
 	a.defineInput(f, setup)
+	a.defineOnePass(f)
 
 	o, routes := &a.options, routeHelp(info).terms()
 	flags := f.group(groupAudit)

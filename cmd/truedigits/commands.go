@@ -26,6 +26,7 @@ func commands() []command {
 		gpCommand(),
 		kernelFlowCommand(),
 		studyCommand(),
+		sumsCommand(),
 		genCommand(),
 		reportCommand(),
 		checkCommand(),

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
+	"github.com/truedigits/truedigits/cmd/truedigits/internal/sumsfile"
 	"github.com/truedigits/truedigits/verify"
 )
 
@@ -80,6 +81,10 @@ func (a *audit) chooseInput(c *call) (err error) {
 		return fmt.Errorf("%s takes one or two files, but got %d; quote a name that has spaces", c.command.name,
 			len(c.arguments))
 	}
+	if canSum(c) && a.example == "" && len(c.arguments) > 1 {
+		a.path = c.arguments[0]
+		return c.claimInputs(c.arguments[1:]...)
+	}
 	if a.example == "" {
 		what := "a FILE"
 		if c.flags.group(groupInput).Lookup("example") != nil {
@@ -98,6 +103,9 @@ func (a *audit) chooseInput(c *call) (err error) {
 
 // read reads FILE.
 func (a *audit) read(ctx context.Context, c *call) (*matfile.Table, error) {
+	if sumsfile.Is(a.path) {
+		return nil, fmt.Errorf("%s has sums and no rows; only svd, pca and lstsq take those", a.path)
+	}
 	table, err := readTable(ctx, c, a.path, a.reading)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 
 func lstsqCommand() command {
 	return command{
-		name: "lstsq", usage: "FILE [flags]",
+		name: "lstsq", usage: "FILE... [flags]",
 		about: "Proves the least-squares solution of minimum norm, for any shape and rank, and says how many digits of each " +
 			"coefficient each route gets and what the usual cut-offs drop. FILE has the predictors and a column of targets." + aboutFiles,
 		examples: []example{
@@ -87,12 +87,14 @@ func (a *lstsqAudit) run(ctx context.Context, c *call) error {
 		return err
 	}
 	a.reading.NoIntercept = !a.fit.Intercept
-	table, err := a.read(ctx, c)
+	x, y, err := a.load(ctx, c)
 	if err != nil {
 		return err
 	}
-	if x, y := a.data(table), a.targets(table); x.Imag != nil || y.Imag != nil {
-		return a.runComplex(ctx, c, x, y)
+	columns, _ := x.(verify.Data)
+	targets, _ := y.(verify.Data)
+	if columns.Imag != nil || targets.Imag != nil {
+		return a.runComplex(ctx, c, columns, targets)
 	}
 	a.fit.Ridge = a.ridge.value(a.reading.Exact)
 	if c.flags.given("rcond") {
@@ -101,23 +103,36 @@ func (a *lstsqAudit) run(ctx context.Context, c *call) error {
 	if c.flags.given("weight-power") {
 		a.fit.WeightPower = &a.weightPower.nearest
 	}
-	if table.Weights != nil {
-		a.fit.Weights = a.targets(&matfile.Table{Target: table.Weights})
-	}
 	results, err := ownResults(ctx, c, a.audit, a.ownFit)
 	if err != nil {
 		return err
 	}
 	const mostPowers = 200
-	rows, cols := table.Values.Dims()
+	rows, cols := x.Dims()
 	cols = max(cols, min(a.fit.Poly, mostPowers))
-	if a.fit.Options, err = a.start(ctx, c, rows, cols, regressionMemory(rows, cols, a.options.Digits, true)); err != nil {
+	_, isSummed := x.(*verify.Sums)
+	if a.fit.Options, err = a.start(ctx, c, rows, cols, regressionMemory(rows, cols, a.options.Digits, !isSummed)); err != nil {
 		return err
 	}
 	return conclude(ctx, c, a.audit, results, func(first *verify.FitResult) (*verify.Fit, error) {
 		a.fit.Result = first
-		return verify.LeastSquares(ctx, a.data(table), a.targets(table), a.fit)
+		return verify.LeastSquares(ctx, x, y, a.fit)
 	})
+}
+
+// load returns the predictors and the targets, or else the sums of both.
+func (a *lstsqAudit) load(ctx context.Context, c *call) (x, y mat.Matrix, err error) {
+	if sums, err := a.readSums(ctx, c); sums != nil || err != nil {
+		return sums, nil, err
+	}
+	table, err := a.read(ctx, c)
+	if err != nil {
+		return nil, nil, err
+	}
+	if table.Weights != nil {
+		a.fit.Weights = a.targets(&matfile.Table{Target: table.Weights})
+	}
+	return a.data(table), a.targets(table), nil
 }
 
 // ownFit arranges a --result.

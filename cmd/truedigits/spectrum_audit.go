@@ -120,6 +120,9 @@ func (s *spectrumAudit) checkFlags(c *call) (err error) {
 
 // load reads FILE or generates the example.
 func (s *spectrumAudit) load(ctx context.Context, c *call) (mat.Matrix, error) {
+	if sums, err := s.readSums(ctx, c); sums != nil || err != nil {
+		return sums, err
+	}
 	if s.example == "" {
 		table, err := s.read(ctx, c)
 		if err != nil {
@@ -168,6 +171,9 @@ func (s *spectrumAudit) isQuick() bool { return s.options.Quick && s.results.spe
 // leaves out the full proof, which is seldom needed.
 func (s *spectrumAudit) memoryFor(a mat.Matrix, results []*verify.Result) float64 {
 	rows, cols := a.Dims()
+	if _, isSummed := a.(*verify.Sums); isSummed {
+		return s.memory(cols, cols, false)
+	}
 	data, _ := a.(verify.Data)
 	if !s.isQuick() || s.kernel != nil || data.Exact != nil {
 		return s.memory(rows, cols, data.Exact != nil)

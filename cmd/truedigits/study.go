@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/truedigits/truedigits/cmd/truedigits/internal/matfile"
@@ -42,11 +41,11 @@ func studyHelp() helpList {
 // studyRun holds the flags of study. Of an audit it uses the reading and the reports.
 type studyRun struct {
 	audit
-	settings      study.Settings
-	widths, dims  [][]int
-	folder        string
-	shard, shards int
-	jobs          int
+	settings     study.Settings
+	widths, dims [][]int
+	folder       string
+	shard        shardFlag
+	jobs         int
 }
 
 func newStudyRun(f *flagSet) *studyRun {
@@ -64,7 +63,7 @@ func newStudyRun(f *flagSet) *studyRun {
 
 	flags = f.group("Long runs")
 	flags.StringVar(&r.folder, "dir", "", "keep each finished cell in the folder `DIR`, and resume from it")
-	flags.Var(parsedValue[bool]{target: new(bool), parse: r.parseShard}, "shard", "compute only share `I/N` into --dir, with I from 0")
+	flags.Var(parsedValue[bool]{target: new(bool), parse: r.shard.parse}, "shard", "compute only share `I/N` into --dir, with I from 0")
 	flags.Var(parsedValue[int]{target: &r.jobs, parse: countUpTo(1024)}, "jobs", "compute `N` cells at once (default: the cores, up to 4)")
 
 	f.group(groupInput).StringVar(&r.path, "data", "", "the `PATH` of your own file for sweep, or of the folder of IDX files for mnist")
@@ -98,17 +97,6 @@ func parseCounts(text string) ([]int, error) {
 	return counts, nil
 }
 
-func (r *studyRun) parseShard(text string) (bool, error) {
-	first, second, _ := strings.Cut(text, "/")
-	shard, badShard := strconv.Atoi(first)
-	shards, badShards := strconv.Atoi(second)
-	if badShard != nil || badShards != nil || shard < 0 || shard >= shards {
-		return false, errors.New("give I/N with I from 0 to N−1, as in 0/4")
-	}
-	r.shard, r.shards = shard, shards
-	return true, nil
-}
-
 func (r *studyRun) run(ctx context.Context, c *call) error {
 	if len(c.words) == 1 {
 		var page helpPage
@@ -133,12 +121,12 @@ func (r *studyRun) run(ctx context.Context, c *call) error {
 		options.Store = guardedFolder{folder, &c.files}
 	}
 	c.progress.begin("starting")
-	if r.shards > 0 {
-		cells, err := plan.RunShard(ctx, r.shard, r.shards, options)
+	if r.shard.count > 0 {
+		cells, err := plan.RunShard(ctx, r.shard.index, r.shard.count, options)
 		if errors.Is(err, verify.ErrNotProved) {
 			return exitError{exitNotProved, err.Error()}
 		} else if err == nil {
-			c.say(fmt.Sprintf("shard %d/%d is done: %s; run without --shard to gather", r.shard, r.shards, r.tally(folder, cells)))
+			c.say(fmt.Sprintf("shard %d/%d is done: %s; run without --shard to gather", r.shard.index, r.shard.count, r.tally(folder, cells)))
 		}
 		return err
 	}
@@ -177,7 +165,7 @@ func (r *studyRun) plan(ctx context.Context, c *call) (*study.Plan, error) {
 func (r *studyRun) checkFlags(c *call) error {
 	name := r.settings.Name
 	switch {
-	case r.shards > 0 && r.folder == "":
+	case r.shard.count > 0 && r.folder == "":
 		return errors.New("--shard needs --dir DIR, a folder that all shards can reach")
 	case name == "mnist" && r.path == "":
 		return errors.New("the study mnist needs --data DIR, a folder with the four IDX files of MNIST; 'make mnist' in the source tree fetches them")
@@ -191,7 +179,7 @@ func (r *studyRun) checkFlags(c *call) error {
 	if err := c.flags.refuse("is about the file of 'study sweep --data FILE'; leave it out", refused...); err != nil {
 		return err
 	}
-	if err := c.flags.refuse("does not apply to study, which takes the float64 values", "exact-input"); err != nil || r.shards == 0 {
+	if err := c.flags.refuse("does not apply to study, which takes the float64 values", "exact-input"); err != nil || r.shard.count == 0 {
 		return err
 	}
 	return c.flags.refuse("is for the run that gathers, because a shard writes no report; leave it out", "output", "figures", "figure-format")

@@ -29,7 +29,7 @@ func (r *studyRun) readData(ctx context.Context, c *call) (data *study.Data, err
 		return nil, err
 	}
 	// A report may go into the folder. Shards write none, and must not remove a folder that another has just found.
-	if _, missing := os.Stat(r.folder); missing != nil && r.folder != "" && r.shards == 0 {
+	if _, missing := os.Stat(r.folder); missing != nil && r.folder != "" && r.shard.count == 0 {
 		os.MkdirAll(filepath.Dir(filepath.Clean(r.folder)), 0o777) // the claim reports a failure
 		if err := c.claimFolder(r.folder); err != nil {
 			return nil, err

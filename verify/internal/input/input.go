@@ -12,6 +12,7 @@ import (
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/verify/internal/exact"
 	"github.com/truedigits/truedigits/verify/internal/machine"
+	"github.com/truedigits/truedigits/verify/internal/sums"
 )
 
 // Matrix has the fields of verify.Data, which explains them.
@@ -24,10 +25,15 @@ type Matrix struct {
 	Format   machine.Format
 	// Sparse, if not nil, stands in place of Dense. Only the quick spectral proof takes that.
 	Sparse *Sparse
+	// Sums, if not nil, stands in place of Dense too. Only svd, pca and lstsq take that.
+	Sums *sums.Sums
 }
 
 // CheckShape says whether the fields of m fit together.
 func (m Matrix) CheckShape() error {
+	if m.Sums != nil {
+		return sums.ErrNoRows
+	}
 	if m.Dense == nil || m.IsEmpty() {
 		return errors.New("the matrix is empty")
 	}

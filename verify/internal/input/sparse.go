@@ -50,8 +50,11 @@ func (s *Sparse) At(i, j int) float64 {
 	return s.Values[s.Starts[i]+k]
 }
 
-// Dims returns the shape of m, which may be sparse.
+// Dims returns the shape of m, which may be sparse or summed.
 func (m Matrix) Dims() (rows, cols int) {
+	if m.Sums != nil {
+		return m.Sums.Rows, m.Sums.Cols
+	}
 	if m.Sparse != nil {
 		return m.Sparse.Rows, m.Sparse.Cols
 	}

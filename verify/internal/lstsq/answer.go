@@ -105,6 +105,9 @@ func (m Model) shaped(name string, array input.Matrix) (input.Matrix, error) {
 	case ArrayIntercept, ArrayRSquared, ArraySigma:
 		lengths = []int{1}
 	case ArrayFitted:
+		if m.X.Sums != nil {
+			return array, errNoRole
+		}
 		lengths = []int{m.rows()}
 	case ArrayCov:
 		if want > 1 {

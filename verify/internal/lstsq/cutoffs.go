@@ -134,9 +134,12 @@ func (r *Reference) describeCutoff(ctx context.Context, name string, rcond float
 }
 
 // roundedTo returns the design with its predictors, and its targets too if so asked,
-// stored in a format. It is nil if they overflow, or if that changes nothing.
+// stored in a format. It is nil if they overflow or are summed, or if that changes nothing.
 func (d *design) roundedTo(f machine.Format, targetsToo bool) *design {
 	x, y := d.X, d.Y
+	if x.Sums != nil {
+		return nil
+	}
 	if d.Poly > 1 {
 		x = powersOf(x, d.Poly)
 	}

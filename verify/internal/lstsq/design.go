@@ -127,6 +127,10 @@ func (m Model) weights() input.Matrix {
 
 func (d *design) exactTable(ctx context.Context) (table, error) {
 	return d.table.Get(ctx, func() (t table, err error) {
+		if d.X.Sums != nil { // it then has only its totals
+			given, err := d.givenSums(ctx)
+			return table{totals: given.Totals}, err
+		}
 		if t.X, err = d.columns().Problem(); err != nil {
 			return t, err
 		}
@@ -151,25 +155,36 @@ func (d *design) exactTable(ctx context.Context) (table, error) {
 // standardized centres the columns exactly, and multiplies each that is not constant by
 // the reciprocal of its standard deviation, rounded to float64's 53 bits.
 func standardized(ctx context.Context, x exact.Matrix, ddof int) exact.Matrix {
-	const bits, float64Bits = 128, 53
 	rows, _ := x.Numerators.Dims()
 	x = x.Centered(ctx)
 	columns := x.Numerators.T()
-	divisor := precision.FromInt(x.Denominator, 0).Square(bits).Mul(precision.FromInt64(int64(rows-ddof)), bits)
+	divisor := precision.FromInt(x.Denominator, 0).Square(scaleBits).Mul(precision.FromInt64(int64(rows-ddof)), scaleBits)
 	factors := linalg.RowDots(columns, columns)
 	for j, squares := range factors {
-		factors[j] = precision.FromInt64(1)
-		if squares.Sign() > 0 {
-			reciprocal := divisor.Div(squares, bits).Sqrt(bits).Mid()
-			factors[j] = precision.NewBall(new(big.Float).SetPrec(float64Bits).Set(reciprocal), precision.Bound{})
-		}
+		factors[j] = reciprocalDeviation(squares, divisor)
 	}
 	x.Numerators = columns.ScaleRows(factors, linalg.Exact).T()
 	return x
 }
 
+// scaleBits is the precision that a column's scale is found in, before it is rounded.
+const scaleBits = 128
+
+// reciprocalDeviation rounds √(divisor/squares), and is 1 for a constant column.
+func reciprocalDeviation(squares, divisor precision.Ball) precision.Ball {
+	const float64Bits = 53
+	if squares.Sign() <= 0 {
+		return precision.FromInt64(1)
+	}
+	reciprocal := divisor.Div(squares, scaleBits).Sqrt(scaleBits).Mid()
+	return precision.NewBall(new(big.Float).SetPrec(float64Bits).Set(reciprocal), precision.Bound{})
+}
+
 // exactSums returns those of the table.
 func (d *design) exactSums(ctx context.Context, progress func(float64)) (trajectory.Sums, error) {
+	if d.X.Sums != nil {
+		return d.givenSums(ctx)
+	}
 	return d.sums.Get(ctx, func() (trajectory.Sums, error) {
 		t, err := d.exactTable(ctx)
 		if err != nil {

@@ -193,12 +193,21 @@ func (m Model) AllNames() []string {
 	return all
 }
 
-func (m Model) targets() int { return m.Y.RawMatrix().Cols }
+func (m Model) targets() int {
+	_, cols := m.Y.Dims()
+	return cols
+}
 
-func (m Model) rows() int { return m.X.RawMatrix().Rows }
+func (m Model) rows() int {
+	rows, _ := m.X.Dims()
+	return rows
+}
 
 // predictors counts the coefficients but the intercept.
-func (m Model) predictors() int { return max(m.X.RawMatrix().Cols, m.Poly) }
+func (m Model) predictors() int {
+	_, cols := m.X.Dims()
+	return max(cols, m.Poly)
+}
 
 // first is the index of the first predictor's coefficient.
 func (m Model) first() int {

@@ -28,7 +28,7 @@ func (d *design) proveQuickly(ctx context.Context, j *job) *Reference {
 		return len(r.Answer.Arrays) == 1 || apart && len(r.Answer.Arrays) == 2
 	}
 	plain := !d.HasRidge() && d.Weights.Dense == nil && !d.Standardize && d.rows() >= len(d.active)
-	if !j.Quick || !plain || j.MaxBackwardError > 0 || d.guessed != nil ||
+	if !j.Quick || !plain || d.X.Sums != nil || j.MaxBackwardError > 0 || d.guessed != nil ||
 		slices.ContainsFunc(j.Results, func(r audit.Result[Answer]) bool { return !onlyCoefficients(r) }) {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/input"
 	"github.com/truedigits/truedigits/verify/internal/machine"
+	"github.com/truedigits/truedigits/verify/internal/sums"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
@@ -141,6 +142,9 @@ var (
 // run makes a route of a solver. Its coefficients may have overflowed.
 func (d *design) run(solve solver, rcond func(machine.Format) float64) func(context.Context, machine.Format) (Answer, error) {
 	return func(_ context.Context, f machine.Format) (Answer, error) {
+		if d.X.Sums != nil {
+			return Answer{}, sums.ErrNoRows
+		}
 		s := d.stored[f]()
 		if !machine.Finite(s.X) || !machine.Finite(s.y) {
 			return Answer{}, fmt.Errorf("the data overflow %s", f)

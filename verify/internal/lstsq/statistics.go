@@ -208,6 +208,9 @@ func (r *Reference) Arrays(ctx context.Context) ([]audit.Array, error) {
 		shape := []int{len(r.names), len(r.names)}
 		arrays = append(arrays, audit.Array{Name: ArrayCov, Shape: shape, Entry: r.covariance(ctx, 0)})
 	}
+	if r.X.Sums != nil {
+		return arrays, nil
+	}
 	fitted := make([]*linalg.Matrix, r.targets())
 	for t := range fitted {
 		var err error

@@ -22,6 +22,9 @@ func (r *Reference) Arrays(ctx context.Context) ([]audit.Array, error) {
 	if r.General() {
 		return r.generalArrays(ctx)
 	}
+	if r.Data.Sums != nil {
+		return r.summedArrays(ctx)
+	}
 	// A true zero is only decided by a radius below the least float64, which is
 	// affordable for a small matrix.
 	const moreDigits, allDigits, smallWork = 60, 330, 1e6
@@ -133,11 +136,11 @@ func (r *Reference) arraysOf(ctx context.Context, t *truth.Decomposition, digits
 	if r.Symmetric() {
 		arrays = []audit.Array{array("eigenvalues", value, count), array("eigenvectors", v, rows, count)}
 	} else {
-		arrays = []audit.Array{
-			array("S", value, count),
-			array("U", entries(t.Vectors(ctx, truth.Left, count)), rows, count),
-			array("Vh", func(j, i int) precision.Ball { return v(i, j) }, count, cols),
+		arrays = []audit.Array{array("S", value, count)}
+		if r.Data.Sums == nil {
+			arrays = append(arrays, array("U", entries(t.Vectors(ctx, truth.Left, count)), rows, count))
 		}
+		arrays = append(arrays, array("Vh", func(j, i int) precision.Ball { return v(i, j) }, count, cols))
 	}
 	arrays[0].Caveat, arrays[1].Caveat = caveats(t)
 	if r.Audit != KernelPCA {

@@ -25,6 +25,9 @@ const maxSlowWork = 3e7
 // Changes lists what may do better than an attempt, the likeliest first.
 func (r *Reference) Changes(_ context.Context, job *Job, a *Attempt) iter.Seq[change] {
 	var changes []change
+	if r.Data.Sums != nil { // a remedy is advised only once it has run
+		return slices.Values(changes)
+	}
 	if a.IsResult() {
 		changes = r.libraryChanges(a.Verdict, a.Format)
 	} else {

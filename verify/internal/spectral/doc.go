@@ -8,6 +8,7 @@
 //	routes.go                             the algorithms that are audited
 //	prove.go                              the proof, which gives a [Reference]
 //	quick.go                              the quick proof, also of a large sparse matrix
+//	sums.go                               the proof from the exact sums of tall data
 //	result.go, unit.go, which.go          reading a caller's result
 //	measure.go, clusters.go               its proved forward errors
 //	stability.go, evidence.go             its backward error, and what the driver is told

@@ -133,22 +133,14 @@ func (r *Reference) checkColumns(ctx context.Context, m *Measurement, e *audit.E
 		e.Notes = append(e.Notes, "Not checked, because the data stay sparse: its means and scales.")
 		return
 	}
-	x, err := r.Data.Problem()
-	if err != nil {
-		return // the reference was proved from it
-	}
-	bits, rows := uint(r.bits()), r.samples()
-	sums := exact.ColumnSums(ctx, x.Numerators)
-	divisor := precision.FromInt(x.Denominator, 0).Mul(precision.FromInt64(int64(rows)), bits)
-	deviations := r.deviations(x.Centered(ctx))(bits)
+	bits := uint(r.bits())
 	check := func(noun string, j int, err audit.Range, excused float64) {
 		name := fmt.Sprintf("the %s of column %d", noun, j+1)
 		e.Errors = append(e.Errors, audit.Error{Name: name, Size: err})
 		m.flaws = append(m.flaws, flaw{size: err.Low.Float64(), excused: excused, says: name + " is not that of the data"})
 	}
-	for j, deviation := range deviations {
-		mean := sums.At(0, j).Div(divisor, bits)
-		size := floats.Norm(mat.Col(nil, j, r.Data.Dense), 2) / math.Sqrt(float64(rows))
+	for j, column := range r.columns(ctx, bits) {
+		mean, deviation, size := column.mean, column.deviation, column.size
 		if given := m.answer.Mean; given.Dense != nil && r.Center {
 			value := given.Entry(j, 0, r.bits())
 			err := audit.RangeOf(value.Sub(mean, audit.ErrorBits)).Over(audit.Exactly(size))
@@ -165,6 +157,29 @@ func (r *Reference) checkColumns(ctx context.Context, m *Measurement, e *audit.E
 			check("scale", j, err, workingEpsilon(m.format)*size/deviation.Float64())
 		}
 	}
+}
+
+// columnFacts are a column's mean, what standardising divides it by, and its root mean square.
+type columnFacts struct {
+	mean, deviation precision.Ball
+	size            float64
+}
+
+func (q Question) columns(ctx context.Context, bits uint) (list []columnFacts) {
+	if q.Data.Sums != nil {
+		return q.summedColumns(bits)
+	}
+	x, err := q.Data.Problem()
+	if err != nil {
+		return nil // the reference was proved from it
+	}
+	rows, sums := q.samples(), exact.ColumnSums(ctx, x.Numerators)
+	divisor := precision.FromInt(x.Denominator, 0).Mul(precision.FromInt64(int64(rows)), bits)
+	for j, deviation := range q.deviations(x.Centered(ctx))(bits) {
+		size := floats.Norm(mat.Col(nil, j, q.Data.Dense), 2) / math.Sqrt(float64(rows))
+		list = append(list, columnFacts{mean: sums.At(0, j).Div(divisor, bits), deviation: deviation, size: size})
+	}
+	return list
 }
 
 func closer(a, b audit.Range) audit.Range {

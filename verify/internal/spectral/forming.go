@@ -34,6 +34,9 @@ func (q Question) forming() forming {
 	if q.Audit != KernelPCA && !q.Center && !q.Standardize {
 		return forming{}
 	}
+	if q.Data.Sums != nil {
+		return q.summedForming()
+	}
 	x := q.Entries().Dense
 	if q.Audit == KernelPCA {
 		var f forming

@@ -147,6 +147,9 @@ func (in *inquiry) estimateTruth() []float64 {
 
 // estimateValues finds the values in float64. It is nil if that fails.
 func (q Question) estimateValues(ctx context.Context) []float64 {
+	if q.Data.Sums != nil {
+		return q.summedValues(ctx)
+	}
 	values, _ := parallel.Start(ctx, func() ([]float64, error) {
 		x := q.Entries().Dense
 		if q.Audit == KernelPCA {
@@ -219,7 +222,7 @@ func (in *inquiry) otherPreparations(posed neighbour) iter.Seq[neighbour] {
 		for k := range list {
 			list[k].Unscaled = in.Unscaled
 		}
-		if nearly := nearlyConstant(in.Data.Dense); nearly != nil && in.Unscaled == nil {
+		if nearly := in.nearlyConstant(); nearly != nil && in.Unscaled == nil {
 			list = append(list, Preparation{Center: true, Standardize: true, Unscaled: nearly})
 		}
 		for _, p := range list {
@@ -275,7 +278,11 @@ func numbers(places []int) []string {
 
 // nearlyConstant lists the columns that vary, but no more than scikit-learn's StandardScaler
 // puts down to the rounding of their mean.
-func nearlyConstant(x *mat.Dense) []int {
+func (q Question) nearlyConstant() []int {
+	if q.Data.Sums != nil {
+		return q.summedNearlyConstant()
+	}
+	x := q.Data.Dense
 	rows, cols := x.Dims()
 	var list []int
 	for j := range cols {
@@ -445,7 +452,7 @@ func (in *inquiry) roundedInputs(asPosed float64) iter.Seq[guess] {
 	const clearlyBetter = 10
 	return func(yield func(guess) bool) {
 		for _, f := range []machine.Format{machine.Float32, machine.TF32, machine.Float16, machine.BFloat16} {
-			if f.Epsilon() <= in.epsilon || in.General() || !in.roundsInput(f) {
+			if f.Epsilon() <= in.epsilon || in.General() || in.Data.Sums != nil || !in.roundsInput(f) {
 				continue
 			}
 			rounded := f.Round(in.Data.Dense)

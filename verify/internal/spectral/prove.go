@@ -68,6 +68,9 @@ func (q Question) prove(ctx context.Context, job *Job) (audit.Reference[*Answer,
 	if q.General() {
 		return q.proveGeneral(ctx, job)
 	}
+	if q.Data.Sums != nil {
+		return q.proveFromSums(ctx, job)
+	}
 	if r, err := q.proveQuickly(ctx, job); err != nil {
 		return nil, err
 	} else if r != nil {

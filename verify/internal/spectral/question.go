@@ -157,6 +157,12 @@ func (q Question) Check() (warnings []string, err error) {
 func firstConstantColumn(d input.Matrix) int {
 	rows, cols := d.Dims()
 	for j := range cols {
+		if d.Sums != nil {
+			if d.Sums.Scatter(j).IsZero() {
+				return j
+			}
+			continue
+		}
 		same := func(i int) bool {
 			return d.At(i, j) == d.At(0, j) && (!d.IsRounded() || d.Entry(i, j).Cmp(d.Entry(0, j)) == 0)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 	"github.com/truedigits/truedigits/verify/internal/machine"
+	"github.com/truedigits/truedigits/verify/internal/sums"
 	"github.com/truedigits/truedigits/verify/internal/truth"
 )
 
@@ -131,6 +132,9 @@ func (q Question) onInput(run algorithm) func(context.Context, machine.Format) (
 	return func(ctx context.Context, f machine.Format) (*Answer, error) {
 		if q.Data.Sparse != nil {
 			return nil, errors.New("the matrix is sparse, and too large for a dense route")
+		}
+		if q.Data.Sums != nil {
+			return nil, sums.ErrNoRows
 		}
 		x := f.Round(q.Entries().Dense)
 		if !machine.Finite(x) {

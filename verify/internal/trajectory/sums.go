@@ -100,6 +100,19 @@ func (t Table) Sums(ctx context.Context, totals Totals, progress func(float64)) 
 	return s, nil
 }
 
+// SumsOf returns those of an unweighted table whose X has cols columns, given AᵀA for
+// A = [1 N Y] and X = N/denominator.
+func SumsOf(rows, cols int, products *linalg.Matrix, denominator *big.Int) Sums {
+	order, _ := products.Dims()
+	ones, x, y := span{0, 1}, span{1, 1 + cols}, span{1 + cols, order}
+	block := func(rows, cols span) *linalg.Matrix { return cols.rowsOf(rows.rowsOf(products).T()).T() }
+	totals := Totals{
+		Rows: rows, total: block(ones, ones), x: block(ones, x), y: block(ones, y), yy: block(y, y),
+		units: units{x: unitOf(denominator), y: big.NewRat(1, 1), w: big.NewRat(1, 1)},
+	}
+	return Sums{Totals: totals, xx: block(x, x), xy: block(x, y)}
+}
+
 // Weight encloses the sum of the weights.
 func (s Totals) Weight(prec uint) precision.Ball {
 	return s.total.At(0, 0).Mul(precision.FromRat(s.units.w, prec), prec)

@@ -115,10 +115,15 @@ func (f formula) norm(ctx context.Context, enough func(audit.Range) bool) (audit
 	return norm, vector
 }
 
+// bits is the precision that the defect is formed in.
+func (f formula) bits() int {
+	const guardBits = 48 // far below ε‖A‖
+	return guardBits - math.Ilogb(min(f.Epsilon, float64Epsilon))
+}
+
 // enclose returns the transpose of the defect, which has a row for each vector.
 func (f formula) enclose(ctx context.Context) *linalg.Matrix {
-	const guardBits = 48 // far below ε‖A‖
-	bits := guardBits - math.Ilogb(min(f.Epsilon, float64Epsilon))
+	bits := f.bits()
 	applied, scaled := f.operands()
 	x := applied.rows(bits)
 	if f.kind == Orthogonality {

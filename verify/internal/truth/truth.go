@@ -59,9 +59,7 @@ func Prove(ctx context.Context, source linalg.Source, symmetric bool, o linalg.O
 			return nil, err
 		}
 		d.Spectrum = e.Spectrum
-		d.Vectors = func(_ context.Context, _ Side, count int) linalg.Basis {
-			return linalg.Basis{Vectors: e.Vectors.T().Rows(0, count).T(), Errors: e.Errors[:count]}
-		}
+		d.Vectors = eigenvectors(e)
 	} else {
 		s, err := linalg.SVD(ctx, source, o)
 		if err != nil {
@@ -77,6 +75,12 @@ func Prove(ctx context.Context, source linalg.Source, symmetric bool, o linalg.O
 	}
 	d.Operator = NewOperator(source, symmetric, largestMagnitude(d.Spectrum), d.Bits)
 	return d, nil
+}
+
+func eigenvectors(e *linalg.Eigen) func(context.Context, Side, int) linalg.Basis {
+	return func(_ context.Context, _ Side, count int) linalg.Basis {
+		return linalg.Basis{Vectors: e.Vectors.T().Rows(0, count).T(), Errors: e.Errors[:count]}
+	}
 }
 
 // Proved returns the values.

@@ -28,6 +28,9 @@ func (s spectrum) verdict() []doc.Note {
 
 // trust says how many components each route gets right.
 func (s spectrum) trust() doc.Note {
+	if len(s.Routes) == 0 {
+		return doc.Note{Text: "Only the true answer was computed."}
+	}
 	if len(s.answered) == 0 {
 		return doc.Note{Text: "No route gave an answer.", Tone: doc.Bad}
 	}
