@@ -82,8 +82,7 @@ func (a *audit) chooseInput(c *call) (err error) {
 			len(c.arguments))
 	}
 	if canSum(c) && a.example == "" && len(c.arguments) > 1 {
-		a.path = c.arguments[0]
-		return c.claimInputs(c.arguments[1:]...)
+		return a.chooseParts(c)
 	}
 	if a.example == "" {
 		what := "a FILE"

@@ -13,7 +13,7 @@ import (
 
 func lstsqCommand() command {
 	return command{
-		name: "lstsq", usage: "FILE... [flags]",
+		name: "lstsq", usage: "FILE [flags]",
 		about: "Proves the least-squares solution of minimum norm, for any shape and rank, and says how many digits of each " +
 			"coefficient each route gets and what the usual cut-offs drop. FILE has the predictors and a column of targets." + aboutFiles,
 		examples: []example{

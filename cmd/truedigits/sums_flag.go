@@ -36,9 +36,20 @@ func canSum(c *call) bool { return rowArrays[c.command.name].names != nil }
 
 func (a *audit) defineOnePass(f *flagSet) {
 	if arrays, found := rowArrays[f.command]; found {
-		f.group(groupInput).BoolVar(&a.onePass, onePassFlag, false, "keep only the exact sums of the rows, so check no "+
-			arrays.words+" and run no route (default: for several FILEs, saved sums, or --quick of a large tall one)")
+		f.group(groupInput).BoolVar(&a.onePass, onePassFlag, false, "keep only the exact sums of the rows of one FILE or "+
+			"more; check no "+arrays.words+", and run no route (default: for saved sums, or --quick of a large tall FILE)")
 	}
+}
+
+// chooseParts settles on several FILEs. Rows are joined only on request, since a second
+// file may as well be a result that lacks its flag.
+func (a *audit) chooseParts(c *call) error {
+	if !a.onePass && !slices.ContainsFunc(c.arguments, sumsfile.Is) {
+		return fmt.Errorf("%s takes one FILE, but got both %q and %q; add --one-pass to join their rows, "+
+			"or quote a name that has spaces", c.command.name, c.arguments[0], c.arguments[1])
+	}
+	a.path = c.arguments[0]
+	return c.claimInputs(c.arguments[1:]...)
 }
 
 // readSums returns the sums of the FILEs if the audit takes one pass, and otherwise nil.
@@ -46,10 +57,10 @@ func (a *audit) readSums(ctx context.Context, c *call) (*verify.Sums, error) {
 	if !canSum(c) {
 		return nil, nil
 	}
-	needed := len(c.arguments) > 1 || a.path != "" && sumsfile.Is(a.path)
+	needed := slices.ContainsFunc(c.arguments, sumsfile.Is)
 	switch declined := c.flags.given(onePassFlag) && !a.onePass; {
 	case declined && needed:
-		return nil, errors.New("several files, or saved sums, are audited only in one pass; leave out --one-pass=false")
+		return nil, errors.New("saved sums are audited only in one pass; leave out --one-pass=false")
 	case declined || !a.onePass && !needed && !a.suitsOnePass(ctx, c):
 		return nil, nil
 	}
