@@ -41,6 +41,7 @@ var rowSets = []func(sizing) []row{
 	referenceRows,
 	cliffRows,
 	quickRows,
+	tallRows,
 	certificateRows,
 	lstsqRows,
 	solveRows,
