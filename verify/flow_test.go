@@ -246,7 +246,7 @@ func TestFlowRefusesBadInput(t *testing.T) {
 		"has 1 feature columns":    {Test: y, TestTargets: y},
 		"both data and targets":    {Test: x},
 		"the targets are 2×2":      {Test: x, TestTargets: x},
-		"no \"tanh\" features":     {Features: &verify.RandomFeatures{Kind: "tanh", Width: 1}},
+		"no \"gelu\" features":     {Features: &verify.RandomFeatures{Kind: "gelu", Width: 1}},
 		"width must be":            {Features: &verify.RandomFeatures{Kind: "relu"}},
 		"--min-digits":             {Options: verify.Options{MaxBackwardError: 1}},
 		"has no times":             {Result: &verify.FlowResult{Coef: x}},

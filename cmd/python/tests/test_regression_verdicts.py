@@ -457,6 +457,12 @@ def test_an_integrator_has_a_tolerance(tmp_path):
     )
 
 
+def test_a_cut_off_is_not_taken_for_another_problem(tmp_path):
+    x, y = np.c_[np.ones(9), 1e17 * np.arange(9)], 5.0 + np.arange(9)
+    verdict = judge(tmp_path, "lstsq", np.c_[x, y], scipy.linalg.lstsq(x, y)[0])
+    assert (verdict["kind"], verdict["cause"]) == ("avoidable", "cutoff")
+
+
 def timestamps(rng, scale):
     x = np.c_[scale * rng.uniform(1, 2, 50), rng.normal(size=50)]
     return x, x @ [2 / scale, 3] + 1 + 0.1 * rng.normal(size=50)

@@ -25,6 +25,7 @@ const (
 	kindOrder      = "order"
 	kindIntercept  = "intercept"
 	kindOmit       = "omit"
+	kindRidge      = "ridge"
 )
 
 // neighbour is a changed model.
@@ -42,20 +43,22 @@ func (r *Reference) Guesses(ctx context.Context, _ *job, a *Attempt) iter.Seq[gu
 		list func(context.Context, *Attempt) []neighbour
 	}{
 		{kindStatistics, r.otherStatistics}, {kindOrder, r.otherOrders}, {kindIntercept, r.otherIntercepts},
-		{kindOmit, r.omissions}, {"norm", r.otherNorms}, {"ridge", r.otherRidges},
+		{kindOmit, r.omissions}, {"norm", r.otherNorms}, {kindRidge, r.otherRidges},
 		{"scaling", r.otherScalings}, {"weights", r.otherWeights},
 	}
 	return func(yield func(guess) bool) {
 		if r.Modes == nil { // a quick proof, where the full one failed
 			return
 		}
+		isCut := r.findCut(ctx, a) != nil
 		// What rounding alone explains needs no other problem, which could only fit the rounding.
-		if loss, found := r.roundingLoss(a); found && r.rank() == len(r.active) && r.findCut(ctx, a) == nil {
+		if loss, found := r.roundingLoss(a); found && r.rank() == len(r.active) && !isCut {
 			yield(guess{Loss: loss})
 			return
 		}
 		for _, kind := range kinds {
-			if slices.Contains(r.guessed, kind.name) {
+			// A cut result is stable for almost any problem. Only a ridge may really look like one.
+			if slices.Contains(r.guessed, kind.name) || isCut && kind.name != kindRidge {
 				continue
 			}
 			for _, n := range kind.list(ctx, a) {
