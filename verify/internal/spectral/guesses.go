@@ -51,7 +51,7 @@ func (r *Reference) Guesses(ctx context.Context, job *Job, a *Attempt) iter.Seq[
 // scalesNoise reports whether a column that is constant but for rounding is standardised.
 // Any result is then stable, so that says nothing against its having left the column alone.
 func (q Question) scalesNoise() bool {
-	return q.Standardize && q.Unscaled == nil && q.Data.Dense != nil && q.nearlyConstant() != nil
+	return q.Standardize && q.Unscaled == nil && q.Data.Sparse == nil && q.nearlyConstant() != nil
 }
 
 // inquiry is the judged components of a result, with every size over ‖A‖.

@@ -66,7 +66,7 @@ func Of(ctx context.Context, l Layout, x, y *mat.Dense) (*Sums, error) {
 				copy(row[1+l.Cols:], y.RawRowView(from+i))
 			}
 		}
-		part := linalg.Gram(ctx, linalg.FromFloats(block.Slice(0, rows, 0, l.order()), linalg.Exact), linalg.Exact)
+		part := linalg.FloatGram(ctx, block.Slice(0, rows, 0, l.order()).(*mat.Dense))
 		if products != nil {
 			part = linalg.Add(products, part)
 		}
