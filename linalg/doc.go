@@ -25,7 +25,7 @@
 // which takes only the matrix and the candidate vectors. The precision rises until
 // they are narrow enough, or up to a cap.
 //
-// What is proved rests on this package and on three below it: internal/fixed has
-// the exact products, internal/rank the exact ranks, and internal/certificate the
-// theorems. The heuristics are all in internal/refine.
+// What is proved rests on this package and on four below it: internal/fixed and
+// internal/sliced have the exact products, internal/rank the exact ranks, and
+// internal/certificate the theorems. The heuristics are all in internal/refine.
 package linalg

@@ -10,7 +10,7 @@ import (
 // tallRows time the audit of scikit-learn's PCA, in one pass, against that PCA. With ten times
 // the rows only the memory has a target.
 func tallRows(size sizing) []row {
-	const mostBytes = 300e6
+	const fullRows, mostBytes = 500_000, 300e6
 	cols := size(100)
 	tall := func(rows, copies int) (ours, theirs job) {
 		stem := filepath.Join(buildFolder, fmt.Sprintf("sklearn-pca-%dx%d", copies*rows, cols))
@@ -24,10 +24,13 @@ func tallRows(size sizing) []row {
 				"pca", madeBy{theirs, stem + ".npy"}, "--result", stem + "-result.npz", "--quick", "--format", "json",
 			},
 		}
+		if rows < fullRows { // a small file does not take one pass by itself
+			ours.args = append(ours.args, "--one-pass")
+		}
 		return ours, theirs
 	}
-	ours, theirs := tall(size(500_000), 1)
-	longer, _ := tall(size(500_000), 10)
+	ours, theirs := tall(size(fullRows), 1)
+	longer, _ := tall(size(fullRows), 10)
 	return []row{
 		{"tall-pca", ours, &theirs, target{slower: 1, bytes: mostBytes}},
 		{"tall-memory", longer, nil, target{bytes: mostBytes}},
