@@ -262,3 +262,12 @@ func TestSeveralTargetsFlowAsEachDoes(t *testing.T) {
 		t.Errorf("%v, %+v", err, judged)
 	}
 }
+
+func TestTargetsBeyondFloat32AreJudged(t *testing.T) {
+	// The solution is 10¹⁰⁰, and the result is off by as much as float32 could explain.
+	x, y := mat.NewDense(2, 1, []float64{0.1, 0.3}), mat.NewDense(2, 1, []float64{1e99, 3e99})
+	found := auditFit(t, x, y, verify.LeastSquaresOptions{Result: &verify.FitResult{Coef: []float64{1.000000002e100}}})
+	if v := found.Routes[0].Verdict; v.Digits < 8.6 || v.Digits > 8.8 {
+		t.Errorf("got %v digits, want 8.7: %s", v.Digits, v.Summary)
+	}
+}

@@ -167,7 +167,11 @@ func (r *Reference) inSingle(ctx context.Context, a *Attempt) *design {
 func (r *Reference) showsRoundedTargets(ctx context.Context, a *Attempt) bool {
 	var distances [2]float64
 	for k, targetsToo := range []bool{false, true} {
-		route, err := r.roundedTo(machine.Float32, targetsToo).run(solveScaled, r.roundCutoff)(ctx, machine.Float64)
+		rounded := r.roundedTo(machine.Float32, targetsToo)
+		if rounded == nil { // the targets overflow
+			return false
+		}
+		route, err := rounded.run(solveScaled, r.roundCutoff)(ctx, machine.Float64)
 		if err != nil {
 			return false
 		}
