@@ -161,7 +161,7 @@ func TestSavedReportsNameCauseAndRemedy(t *testing.T) {
 		"pca":          {"gram-onepass loses digits in forming the Gram matrix. Remedy: use the svd route", "89.8%"},
 		"kpca":         {"forming the kernel matrix. Remedy: use the gram-differences route", "made indefinite by rounding in gram."},
 		"kpca-sigmoid": {"really indefinite, not by rounding: 3 proved negative"},
-		"kpca-flat":    {"ill-conditioned: gram is not at fault. Remedy: use the proved reference", "rank is 15 of 16"},
+		"kpca-flat":    {"too sensitive to rounding: gram is not at fault. Remedy: use the proved reference", "rank is 15 of 16"},
 	} {
 		text := prose(t, read(t, saved[name]))
 		for _, phrase := range phrases {

@@ -32,13 +32,15 @@ type (
 )
 
 // serve answers requests until its input ends, a signal comes, or it has been idle.
-func serve(in io.Reader, out io.Writer, signals <-chan os.Signal) int {
+func serve(in io.Reader, out io.Writer, fromSystem <-chan os.Signal) int {
+	signals := make(chan os.Signal, 2)
+	go func() { signals <- <-fromSystem }()
 	requests := make(chan request)
 	go func() {
-		defer close(requests)
 		for decoder := json.NewDecoder(in); ; {
 			var r request
 			if decoder.Decode(&r) != nil {
+				signals <- os.Interrupt // The caller is gone: stop its audit too.
 				return
 			}
 			requests <- r
@@ -46,10 +48,7 @@ func serve(in io.Reader, out io.Writer, signals <-chan os.Signal) int {
 	}()
 	for {
 		select {
-		case r, open := <-requests:
-			if !open {
-				return exitDone
-			}
+		case r := <-requests:
 			answer := r.run(signals)
 			// After a signal or a bug, work may have been left running.
 			if json.NewEncoder(out).Encode(answer) != nil || answer.Status >= exitBug {

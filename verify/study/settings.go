@@ -172,8 +172,8 @@ func (s Settings) check(data *Data) error {
 	for _, kind := range s.Features {
 		smooth := s.Name == "sweep" && (kind == "tanh" || kind == "fourier")
 		if !slices.Contains(bothKinds, kind) && !smooth && (kind != ownColumns || data == nil) {
-			return fmt.Errorf("there are no %q features; choose relu or indicator; in a sweep also tanh, fourier, "+
-				"or columns of your data", kind)
+			return fmt.Errorf("there are no %q features; choose relu or indicator, tanh or fourier in a sweep, "+
+				"or columns in a sweep of your data", kind)
 		}
 	}
 	switch {

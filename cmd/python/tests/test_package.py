@@ -183,7 +183,8 @@ def test_assertions_are_strict():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it looks for processes in /proc")
-def test_ctrl_c_leaves_nothing_behind(tmp_path):
+@pytest.mark.parametrize("killed", [False, True])
+def test_ctrl_c_leaves_nothing_behind(tmp_path, killed):
     def programs():
         found = []
         for folder in Path("/proc").glob("[0-9]*/cwd"):
@@ -203,6 +204,14 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
         assert python.poll() is None
         time.sleep(0.02)
     time.sleep(0.2)
+    if killed:  # Python cannot tidy up, but the program must end all the same.
+        python.kill()
+        python.communicate()
+        for _ in range(3000):
+            if not programs():
+                return
+            time.sleep(0.02)
+        pytest.fail("the program outlived Python")
     python.send_signal(signal.SIGINT)
     assert b"KeyboardInterrupt" in python.communicate()[1]
     assert programs() == [] and list(tmp_path.iterdir()) == []

@@ -53,5 +53,5 @@ func Printable(text string) string {
 	return out.String()
 }
 
-// Excerpt quotes the start of text, for an error message.
-func Excerpt(text string) string { return fmt.Sprintf("%.40q", text) }
+// Excerpt quotes the start of text. It replaces invalid bytes as JSON does.
+func Excerpt(text string) string { return fmt.Sprintf("%.40q", string([]rune(text))) }

@@ -16,9 +16,8 @@ import (
 func (s spectrum) summary() doc.Table {
 	t := doc.Table{
 		Title: "Routes",
-		Legend: "Trusted: how many values in a row, from the largest, have " + number.CorrectDigits(s.TrustDigits) +
-			", and how many have them with their vectors. First wrong: the first value over 10% off, and vector over " +
-			"26° off. Error in ε: how far from an exact decomposition, in roundings; a stable route has at most hundreds.",
+		Legend: "Trusted: the leading ones with " + number.CorrectDigits(s.TrustDigits) + ". Wrong: over 10% or 26° off. " +
+			"Error in ε: roundings from an exact answer; if stable, at most hundreds.",
 		KeepLegend: true,
 		Columns: []doc.Column{
 			{Name: "route", Words: true},
@@ -134,7 +133,10 @@ func spreadOver(places []int, count int) []int {
 // tellingIndices picks the rows of the sample: the ends and where each route
 // first fails, and then the middles of the widest gaps.
 func (s spectrum) tellingIndices() []int {
-	const rows = 6
+	rows := 6
+	if s.Audit == "kpca" { // whose headline takes more of the screen
+		rows = 5
+	}
 	n := len(s.Reference.Values)
 	if s.judged && len(s.shown) > 0 { // the rows are those of the first result
 		if places := s.shown[0].Indices; places != nil {

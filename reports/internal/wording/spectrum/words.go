@@ -283,11 +283,17 @@ func (s spectrum) warnings() []string {
 // causes names each route's algorithm, and says whose fault its loss is.
 func (s spectrum) causes() []doc.Note {
 	var notes []doc.Note
+	previous := ""
 	for _, r := range s.answered {
 		if hasVerdict(r) {
 			continue
 		}
 		n := doc.Note{Label: r.Name, Text: s.blame(r), Tone: wording.BlameTone(r.Blame), Detail: s.judged}
+		if n.Text != "" && n.Text == previous {
+			n.Text = "Likewise."
+		} else {
+			previous = n.Text
+		}
 		if r.Algorithm != "" {
 			n.Text = strings.TrimSpace(words.Sentence(r.Algorithm) + " " + n.Text)
 		}
