@@ -173,7 +173,7 @@ func TestPropertySumsGiveTheSpectrumOfTheRows(t *testing.T) {
 }
 
 func TestPropertySumsGiveTheFitOfTheRows(t *testing.T) {
-	soak.Each(t, 40, func(t *testing.T, random *rand.Rand) {
+	soak.Each(t, 60, func(t *testing.T, random *rand.Rand) {
 		cols := 2 + random.IntN(4)
 		rows := cols + 2 + random.IntN(40)
 		x, y := tallTable(random, rows, cols), tallTable(random, rows, 1+random.IntN(2))
@@ -208,10 +208,23 @@ func TestPropertySumsGiveTheFitOfTheRows(t *testing.T) {
 		got, want := summed.Routes[0], held.Routes[0]
 		wantSameSize(t, "the error", got.RelError, want.RelError, 0.05)
 		wantSameSize(t, "the backward error", got.BackwardError, want.BackwardError, 0.05)
-		if got.Verdict.Kind != want.Verdict.Kind {
+		// A loss that only a route shows must not become an alarm.
+		untold := want.Verdict.Cause != "" && got.Verdict.Kind == KindUndecided
+		if got.Verdict.Kind != want.Verdict.Kind && !untold {
 			t.Errorf("from the sums: %s\nfrom the rows: %s", got.Verdict.Summary, want.Verdict.Summary)
 		}
 	})
+}
+
+func TestSumsShowASpoiledFit(t *testing.T) {
+	x := mat.NewDense(4, 2, []float64{1, 0, 0, 1, 1, 1, 1, -1})
+	s, _ := SumRows(t.Context(), x, mat.NewDense(4, 1, []float64{2, 3, 5, -1}))
+	for last, want := range map[float64]Kind{3: KindRight, 3 + 1e-9: KindWrong} {
+		found, err := LeastSquares(t.Context(), s, nil, LeastSquaresOptions{Result: &FitResult{Coef: []float64{2, last}}})
+		if err != nil || found.Routes[0].Verdict.Kind != want {
+			t.Errorf("2 and %v gave %+v, %v", last, found, err)
+		}
+	}
 }
 
 func TestSumsLeaveOutWhatNeedsTheRows(t *testing.T) {

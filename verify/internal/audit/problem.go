@@ -155,6 +155,9 @@ type Evidence struct {
 	// correct digits". Sensitivity says why the problem allows no more. Flaw says
 	// what no stable algorithm gives: "vectors 2 and 3 have the dot product 0.31".
 	Shortfall, Sensitivity, Flaw string
+	// Untold, if not "", says why an unstable result that nothing explains is undecided,
+	// and not wrong: what might explain it could not be tried.
+	Untold string
 	// Notes are whole sentences that a reader of the verdict should know.
 	Notes []string
 }

@@ -74,6 +74,9 @@ func (o *Outcome[A, M]) worstPart(a *Attempt[A, M]) string {
 }
 
 func (o *Outcome[A, M]) doubt(a *Attempt[A, M]) string {
+	if a.Unstable() && a.Untold != "" {
+		return o.worstPart(a) + ", and " + a.Untold
+	}
 	if a.Has(o.TrustDigits) == No {
 		return o.worstPart(a) + ", and it is not known whether a stable algorithm would have more"
 	}

@@ -107,7 +107,7 @@ func (j judge[A, M]) verdict(ctx context.Context, a *Attempt[A, M]) *Verdict {
 	case v.Kind == Avoidable && trusted == Yes && v.Flags == nil:
 		v.Kind = Right
 	case v.Kind != "":
-	case a.Unstable():
+	case a.Unstable() && a.Untold == "":
 		v.Kind = Wrong
 	case a.Stable() && trusted == No:
 		v.Kind = Limited

@@ -127,7 +127,7 @@ func (r *Reference) judgeStability(ctx context.Context, a Answer, f machine.Form
 		e.Backward = excess
 		e.Flaw = fmt.Sprintf("rounding cannot explain the error in %s, though the coefficients are sound", worst)
 	}
-	e.Sensitivity = r.sensitivity(m)
+	e.Sensitivity, e.Untold = r.sensitivity(m), r.untold(m, e)
 }
 
 // backwardError encloses the largest over the targets, in ε. The modes are those of the

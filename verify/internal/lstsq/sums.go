@@ -10,6 +10,7 @@ import (
 
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
+	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/trajectory"
 )
 
@@ -25,6 +26,31 @@ func (d *design) givenSums(ctx context.Context) (trajectory.Sums, error) {
 		}
 		return trajectory.SumsOf(d.rows(), len(kept), products, denominator), ctx.Err()
 	})
+}
+
+// untold is the doubt about a result that the routes might have explained. Those with a
+// known loss have a backward error of up to the condition number, in ε, times what centring cancels.
+func (r *Reference) untold(m *Measurement, e *audit.Evidence) string {
+	if r.X.Sums == nil || m.coefStable {
+		return ""
+	}
+	if e.Backward > e.StableLimit*max(r.condition(), m.fits[0].condition)*r.cancellation() {
+		return ""
+	}
+	return "only an audit of the rows can tell whether a known loss to rounding explains that"
+}
+
+// cancellation is the largest ratio of a column's norm to that of the centred column, or
+// 1 if the columns are not centred.
+func (d *design) cancellation() float64 {
+	s, most := d.X.Sums, 1.0
+	for _, j := range d.kept() {
+		if scatter := s.Scatter(j); (d.Standardize || d.IsCentered()) && !scatter.IsZero() {
+			squares := s.Squares(j).MaxAbs().Mul(precision.BoundOf(float64(s.Rows)))
+			most = max(most, squares.Div(scatter.MinAbs()).Sqrt().Float64())
+		}
+	}
+	return most
 }
 
 // standardizing returns the map that takes a row (1, x, y) to (1, f·(n·x − Σx), y), with
