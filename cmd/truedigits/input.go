@@ -109,7 +109,8 @@ func (a *audit) read(ctx context.Context, c *call) (*matfile.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if table.ExactImag != nil {
+	longImag := func(t *matfile.Target) bool { return t.ExactImag != nil }
+	if table.ExactImag != nil || slices.ContainsFunc(table.Targets, longImag) {
 		return nil, errExactComplex
 	}
 	a.input = verify.Input{Name: inputName(a.path), Read: table.Echo, SHA256: table.SHA256}
