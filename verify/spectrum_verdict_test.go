@@ -153,3 +153,13 @@ func TestOptionsThatDoNotApplyGetAWarning(t *testing.T) {
 		t.Errorf("warnings %q, value %g", found.Warnings, found.Routes[0].Values[0].Value)
 	}
 }
+
+func TestTheMeanOfAColumnWhoseNormOverflowsIsChecked(t *testing.T) {
+	x := mat.NewDense(2, 2, []float64{1.5e308, 1, 1.5e308, 3})
+	for mean, want := range map[float64]float64{1.5e308: 16, 0: 0} {
+		r := &Result{Values: []float64{math.Sqrt2}, Mean: []float64{mean, 2}}
+		if v := verdictOn(t, PCA, x, r, SpectrumOptions{}); math.Floor(float64(v.Digits)) != want {
+			t.Errorf("with the mean %g: %v digits, want %v", mean, v.Digits, want)
+		}
+	}
+}

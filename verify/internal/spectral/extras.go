@@ -176,7 +176,11 @@ func (q Question) columns(ctx context.Context, bits uint) (list []columnFacts) {
 	rows, sums := q.samples(), exact.ColumnSums(ctx, x.Numerators)
 	divisor := precision.FromInt(x.Denominator, 0).Mul(precision.FromInt64(int64(rows)), bits)
 	for j, deviation := range q.deviations(x.Centered(ctx))(bits) {
-		size := floats.Norm(mat.Col(nil, j, q.Data.Dense), 2) / math.Sqrt(float64(rows))
+		column := mat.Col(nil, j, q.Data.Dense)
+		size := floats.Norm(column, 2) / math.Sqrt(float64(rows))
+		if math.IsInf(size, 1) { // which would excuse any mean
+			size = floats.Norm(column, math.Inf(1))
+		}
 		list = append(list, columnFacts{mean: sums.At(0, j).Div(divisor, bits), deviation: deviation, size: size})
 	}
 	return list
