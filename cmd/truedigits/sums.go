@@ -16,10 +16,11 @@ import (
 
 func sumsCommand() command {
 	return command{
-		name: "sums", usage: "FILE... -o OUT.sums [flags]", summary: "save or merge the exact sums of tall data, for svd, pca and lstsq",
-		about: "Reads the rows of the files once, and saves their exact sums XᵀX, Xᵀy, yᵀy and Σx, which svd, pca and lstsq take " +
-			"in place of the data. A FILE may itself be saved sums. Merged in any order, they are the same bits as those of " +
-			"one run; a missing or repeated shard is refused." + aboutFiles,
+		name: "sums", usage: "FILE... -o OUT.sums [flags]",
+		summary: "save or merge the exact sums of tall data, for svd, pca and lstsq",
+		about: "Reads the rows of the files once, and saves their exact sums XᵀX, Xᵀy, yᵀy and Σx, which svd, pca " +
+			"and lstsq take in place of the data. A FILE may itself be saved sums. Merged in any order, they are " +
+			"the same bits as those of one run; a missing or repeated shard is refused." + aboutFiles,
 		examples: []example{
 			{"Sum many files, with a target for lstsq", "sums 2024.csv 2025.csv --target price -o all.sums"},
 			{"One of 4 shares, for a cluster; then give an audit all 4", "sums data.npy --shard 0/4 -o 0.sums"},
@@ -39,7 +40,7 @@ func defineSums(f *flagSet) action {
 	r := new(sumsRun)
 	r.defineInput(f, auditSetup{target: matfile.NumberTarget, manyTargets: true})
 	f.group(groupInput).MarkHidden("exact-input")
-	f.group(groupInput).Lookup("target").Usage = "sum the columns `COLS`, by name or number, as targets for lstsq (default: none)"
+	f.group(groupInput).Lookup("target").Usage = "sum the columns `COLS` as targets for lstsq (default: none)"
 	flags := f.group(groupOutput)
 	flags.StringVarP(&r.out, "output", "o", "", "write the sums to `FILE`")
 	flags.Var(parsedValue[bool]{target: new(bool), parse: r.shard.parse}, "shard", "sum only share `I/N`, with I from 0")
