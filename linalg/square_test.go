@@ -396,21 +396,31 @@ func TestSquareCap(t *testing.T) {
 // Radii of a few bits put the truth near their edge, where a term that is left out shows.
 func TestSquareAtTheEdge(t *testing.T) {
 	ctx := context.Background()
-	// x₂ = 1/det is as small as the gap theorem allows, and far below the first radius.
-	a := floatGrid{{0x1p52 + 1, 1, 0}, {0, 0x1p52 + 3, 1}, {1, 0, 0x1p52 + 5}}
-	b := floatGrid{{1}, {0}, {0}}
-	rows, _, _ := gaussJordan(a, b)
-	f, err := Factorize(ctx, a.exactly(false), Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for bits := 20; bits < 130; bits++ {
-		x, err := f.Solve(ctx, b.exactly(false), Options{Digits: 1, MaxBits: bits})
+	// a is cyclic, and b = a·(1, 0, 1, 1, …) + e₁. So x₂ = ±1/det is as small as the gap
+	// theorem allows, and far below the first radius.
+	for _, n := range []int{3, 7, 12} {
+		a := gridOf(n, n, func(i, j int) complex128 {
+			return map[int]complex128{i: complex(0x1p50+float64(2*i+1), 0), (i + 1) % n: 1}[j]
+		})
+		b := gridOf(n, 1, func(i, _ int) (sum complex128) {
+			for _, entry := range a[i] {
+				sum += entry
+			}
+			return sum - a[i][1] + map[int]complex128{0: 1}[i]
+		})
+		rows, _, _ := gaussJordan(a, b)
+		f, err := Factorize(ctx, a.exactly(false), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if tiny, _ := x.At(1, 0); !ballHolds(tiny, rows[1][3].re) {
-			t.Fatalf("under a cap of %d bits the entry is %v", bits, tiny)
+		for bits := 20; bits < 60*n; bits += n {
+			x, err := f.Solve(ctx, b.exactly(false), Options{Digits: 1, MaxBits: bits})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if tiny, _ := x.At(1, 0); !ballHolds(tiny, rows[1][n].re) {
+				t.Fatalf("of order %d under a cap of %d bits, the entry is %v", n, bits, tiny)
+			}
 		}
 	}
 }

@@ -36,3 +36,15 @@ func TestPropertyErrorsHoldAtTheEdgesOfTheTruth(t *testing.T) {
 		}
 	})
 }
+
+// The distance is 1 ± 2⁻⁶⁰, which float64 rounds to 1.
+func TestErrorsHoldWhereFloat64Rounds(t *testing.T) {
+	one := precision.BoundOf(1)
+	distanceFrom := func(tiny float64) audit.Range {
+		truth := precision.FromFloat64(2).Add(precision.FromFloat64(tiny), 100)
+		return OfScalar("x", truth).ErrorOf(Scalar(1), 0, 0).Distance
+	}
+	if above, below := distanceFrom(0x1p-60), distanceFrom(-0x1p-60); !one.Less(above.High) || !below.Low.Less(one) {
+		t.Errorf("the ranges %v and %v miss the distances", above, below)
+	}
+}
