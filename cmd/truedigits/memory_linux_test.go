@@ -21,11 +21,16 @@ func underCap(t *testing.T, kilobytes int, line string) outcome {
 	return outcome{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 
-// lowestCap returns a cap at which the program can start: the first of those in steps at which it does, and one more.
+// lowestCap returns a cap at which the program can start: the first of those in steps at which it always does, and one more.
 func lowestCap(t *testing.T) int {
 	const step, most = 100_000, 4_000_000
+	const tries = 8 // since the runtime places its heap at random, and starts threads as it needs them
 	for kilobytes := 6 * step; kilobytes < most; kilobytes += step {
-		if underCap(t, kilobytes, "--version").status == exitDone {
+		starts := 0
+		for starts < tries && underCap(t, kilobytes, "--version").status == exitDone {
+			starts++
+		}
+		if starts == tries {
 			return kilobytes + step
 		}
 	}

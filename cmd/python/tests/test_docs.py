@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from truedigits._process import program
 
 DOCS = Path(__file__).parents[3] / "docs"

@@ -589,7 +589,14 @@ def test_prcomp_on_a_real_table(tmp_path):
         tmp_path, 'fit <- prcomp(na.omit(data[-2])); write.csv(fit$sdev, "sdev.csv")'
     )
     report = run(
-        *["pca", "data.csv", "--numeric-only", "--drop-missing", "--result", "sdev=sdev.csv"],
+        *[
+            "pca",
+            "data.csv",
+            "--numeric-only",
+            "--drop-missing",
+            "--result",
+            "sdev=sdev.csv",
+        ],
         cwd=tmp_path,
     )
     assert report["routes"][0]["verdict"]["kind"] == "right"

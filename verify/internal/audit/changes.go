@@ -93,6 +93,13 @@ func (o *Outcome[A, M]) runChange(ctx context.Context, change Change[A, M], a *A
 		a.Answer, a.Failure = j.job.Answer(ctx, change.Route, a.Format)
 	}
 	a.measure(ctx, j.reference)
+	blurred := func(e Error) bool { return !e.Size.IsSharp() }
+	if o.Quick && slices.ContainsFunc(a.Errors, blurred) {
+		// A quick reference is only as sharp as its result needed, and would understate a better answer.
+		if own, err := j.pose(ctx, j.problem, Result[A]{Answer: a.Answer, Format: a.Format}); err == nil {
+			a.measure(ctx, own.reference)
+		}
+	}
 }
 
 // bestRemedy picks the first trial that helps, or a later one that beats it. One that

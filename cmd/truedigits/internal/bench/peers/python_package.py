@@ -14,7 +14,6 @@ sys.path.insert(0, str(Path(__file__).parents[4] / "python"))
 os.environ["TRUEDIGITS"] = sys.argv[1]
 
 import numpy as np
-
 import truedigits
 
 MOST_CALLS = 101
