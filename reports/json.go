@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/truedigits/truedigits/reports/internal/words"
 	"github.com/truedigits/truedigits/verify"
@@ -14,55 +14,115 @@ import (
 // writeJSON writes the findings indented, but with each flat record of a list on
 // one line: a third smaller, and a row of a table to grep and diff.
 func writeJSON(out *bytes.Buffer, findings verify.Findings) error {
-	var indented bytes.Buffer
-	encoder := json.NewEncoder(&indented)
+	encoder := json.NewEncoder(layout{out})
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(findings); err != nil {
-		return err
-	}
-	lines := strings.Split(strings.TrimSpace(indented.String()), "\n")
-	for i := 0; i < len(lines); i++ {
-		line := lines[i]
-		if n := flatRecord(lines[i:]); n > 0 && i > 0 {
-			for k := i + 1; k <= i+n; k++ {
-				lines[k] = strings.TrimLeft(lines[k], " ")
+	return encoder.Encode(findings)
+}
+
+// layout indents compact JSON. Each write must be a whole value, as a [json.Encoder]'s is.
+type layout struct{ out *bytes.Buffer }
+
+func (l layout) Write(text []byte) (int, error) {
+	l.out.Grow(len(text) + len(text)/3)
+	depth := 0
+	flat := false // within a record that stays on one line
+	for i := 0; i < len(text); {
+		token := text[i : i+tokenLength(text[i:])]
+		switch string(token) {
+		case "{", "[":
+			l.out.Write(token)
+			depth++
+			flat = i > 0 && text[i-1] != ':' && isFlat(text[i+1:])
+			if !flat {
+				l.newLine(depth)
 			}
-			line += strings.Join(lines[i+1:i+n], " ") + lines[i+n]
-			i += n
+		case "}", "]":
+			depth--
+			if !flat {
+				l.newLine(depth)
+			}
+			flat = false
+			l.out.Write(token)
+		case ",":
+			l.out.WriteByte(',')
+			if flat {
+				l.out.WriteByte(' ')
+			} else {
+				l.newLine(depth)
+			}
+		case ":":
+			l.out.WriteString(": ")
+		default:
+			l.writeEscaped(token)
 		}
-		writeJSONLine(out, line)
+		i += len(token)
 	}
-	return nil
+	return len(text), nil
 }
 
-// flatRecord returns the index of the line that closes the object or list which lines
-// start with, or 0 if that is not an element of a list or is not flat.
-func flatRecord(lines []string) int {
-	if opening := strings.TrimLeft(lines[0], " "); opening != "{" && opening != "[" {
-		return 0
+func (l layout) newLine(depth int) {
+	l.out.WriteByte('\n')
+	for range depth {
+		l.out.WriteString("  ")
 	}
-	for n, line := range lines[1:] {
-		if strings.HasSuffix(line, "{") || strings.HasSuffix(line, "[") {
-			break
-		}
-		if first := strings.TrimLeft(line, " ")[0]; first == '}' || first == ']' {
-			return n + 1
-		}
-	}
-	return 0
 }
 
-// writeJSONLine escapes the control codes that encoding/json lets through.
-func writeJSONLine(out *bytes.Buffer, line string) {
-	for _, r := range line {
+// writeEscaped escapes the control codes in a string that encoding/json lets through.
+func (l layout) writeEscaped(token []byte) {
+	const firstControl = 0x7f // it has escaped those below the space
+	plain := len(token)
+	if token[0] == '"' {
+		for plain = 0; plain < len(token) && token[plain] < firstControl; plain++ {
+		}
+	}
+	l.out.Write(token[:plain])
+	for rest := token[plain:]; len(rest) > 0; {
+		r, size := utf8.DecodeRune(rest)
+		rest = rest[size:]
 		if !words.Unprintable(r) {
-			out.WriteRune(r)
+			l.out.WriteRune(r)
 			continue
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(out, `\u%04x`, unit)
+			fmt.Fprintf(l.out, `\u%04x`, unit)
 		}
 	}
-	out.WriteByte('\n')
+}
+
+// tokenLength measures the token that compact JSON starts with. An empty object or list is one token.
+func tokenLength(text []byte) int {
+	n := 1
+	switch text[0] {
+	case '}', ']', ',', ':':
+	case '{', '[':
+		if text[1] == '}' || text[1] == ']' {
+			n++
+		}
+	case '"':
+		for ; text[n] != '"'; n++ {
+			if text[n] == '\\' {
+				n++
+			}
+		}
+		n++
+	default:
+		for n < len(text) && text[n] != ',' && text[n] != '}' && text[n] != ']' {
+			n++
+		}
+	}
+	return n
+}
+
+// isFlat reports whether the rest of an object or list holds no other, unless that is empty.
+func isFlat(rest []byte) bool {
+	for {
+		n := tokenLength(rest)
+		switch string(rest[:n]) {
+		case "{", "[":
+			return false
+		case "}", "]":
+			return true
+		}
+		rest = rest[n:]
+	}
 }

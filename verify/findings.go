@@ -3,6 +3,7 @@ package verify
 import (
 	"encoding/json"
 	"math"
+	"strconv"
 
 	"github.com/truedigits/truedigits/precision"
 )
@@ -127,7 +128,17 @@ func (x Number) MarshalJSON() ([]byte, error) {
 	if !x.Defined() {
 		return []byte("null"), nil
 	}
-	return json.Marshal(float64(x))
+	// The notation is that of encoding/json, which takes twice as long to get there.
+	const longest = 32
+	text := make([]byte, 0, longest)
+	if size := math.Abs(float64(x)); size == 0 || size >= 1e-6 && size < 1e21 {
+		return strconv.AppendFloat(text, float64(x), 'f', -1, 64), nil
+	}
+	text = strconv.AppendFloat(text, float64(x), 'e', -1, 64)
+	if n := len(text); string(text[n-3:n-1]) == "-0" { // e-07
+		text = append(text[:n-2], text[n-1])
+	}
+	return text, nil
 }
 
 // UnmarshalJSON reads a number, or null as NaN.

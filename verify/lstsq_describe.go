@@ -184,6 +184,7 @@ func (w *fitWriter) route(a *lstsq.Attempt) FitRoute {
 }
 
 func (w *fitWriter) values(values []lstsq.Value) (list []CoefficientError) {
+	list = slices.Grow(list, len(values))
 	for _, v := range values {
 		c := CoefficientError{Value: undefined, AbsError: undefined, RelError: undefined, Digits: undefined}
 		if v.Given {

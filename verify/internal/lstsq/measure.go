@@ -79,6 +79,7 @@ func (r *Reference) Measure(ctx context.Context, a Answer, f machine.Format) (*M
 	m := r.measureCoef(a)
 	e := audit.Evidence{Part: "coefficient", Notes: slices.Clone(a.notes), Backward: math.NaN()}
 	names := r.AllNames()
+	e.Errors = slices.Grow(e.Errors, len(m.Coef))
 	for k, v := range m.Coef {
 		if v.Given {
 			e.Errors = append(e.Errors, audit.Error{Name: coefficientName(names[k]), Size: v.Error})
