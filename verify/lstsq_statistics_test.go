@@ -76,57 +76,58 @@ func (c weightedCase) mean() ratRows {
 	return zeroColumn(len(c.weights)).t().plus(new(big.Rat).Inv(c.total()), c.ones().t().mul(c.weights))
 }
 
-// The oracle takes the covariance from the estimator itself, E·W·Eᵀ, and not from an inverse.
 func TestPropertyStatisticsMatchFractions(t *testing.T) {
-	forRegressions(t, 120, func(rng *rand.Rand) {
-		c := randomWeightedCase(rng)
-		capped := rng.IntN(4) == 0
-		if capped {
-			c.options.MaxBits = 130 + rng.IntN(150)
+	forRegressions(t, 120, func(rng *rand.Rand) { randomWeightedCase(rng).check(t, rng) })
+}
+
+// check takes the covariance from the estimator itself, E·W·Eᵀ, and not from an inverse.
+func (c weightedCase) check(t *testing.T, rng *rand.Rand) {
+	capped := rng.IntN(4) == 0
+	if capped {
+		c.options.MaxBits = 130 + rng.IntN(150)
+	}
+	f, err := verify.LeastSquares(t.Context(), c.x, c.y, c.options)
+	if capped && errors.Is(err, verify.ErrNotProved) {
+		return
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	balls := ballCheck{t, 30, new(big.Rat)}
+	if capped { // only that the enclosures hold
+		balls.digits = -5000
+	}
+	design, _ := designOf(ratRowsOf(c.x), c.options)
+	e, rank := c.estimator()
+	unit, rows := e.mul(c.weights).mul(e.t()), 0
+	for i := range c.weights {
+		rows += c.weights[i][i].Sign()
+	}
+	for k, column := range ratRowsOf(c.y).t() {
+		y, s := ratRows{column}.t(), f.Reference.Statistics[k]
+		a := e.mul(c.weights).mul(y)
+		for j, truth := range a.t()[0] {
+			balls.holds("a coefficient", f.Reference.Values[k*len(a)+j], truth, floorIf(capped))
 		}
-		f, err := verify.LeastSquares(t.Context(), c.x, c.y, c.options)
-		if capped && errors.Is(err, verify.ErrNotProved) {
-			return
-		} else if err != nil {
-			t.Fatal(err)
+		squares, total := c.squares(y.plus(big.NewRat(-1, 1), design.mul(a))), c.squares(y)
+		if c.options.Intercept {
+			total = c.squares(y.plus(big.NewRat(-1, 1), c.ones().mul(c.mean().mul(y))))
 		}
-		balls := ballCheck{t, 30, new(big.Rat)}
-		if capped { // only that the enclosures hold
-			balls.digits = -5000
+		if (s.RSquared != nil) != (total.Sign() > 0) {
+			t.Fatalf("R² is %v, of a total of %v", s.RSquared, total)
+		} else if s.RSquared != nil {
+			balls.holds("R²", *s.RSquared, new(big.Rat).Sub(big.NewRat(1, 1), new(big.Rat).Quo(squares, total)), tenToThe(-29))
 		}
-		design, _ := designOf(ratRowsOf(c.x), c.options)
-		e, rank := c.estimator()
-		unit, rows := e.mul(c.weights).mul(e.t()), 0
-		for i := range c.weights {
-			rows += c.weights[i][i].Sign()
+		if c.options.Ridge.Sign() > 0 || capped && squares.Sign() == 0 {
+			continue
 		}
-		for k, column := range ratRowsOf(c.y).t() {
-			y, s := ratRows{column}.t(), f.Reference.Statistics[k]
-			a := e.mul(c.weights).mul(y)
-			for j, truth := range a.t()[0] {
-				balls.holds("a coefficient", f.Reference.Values[k*len(a)+j], truth, floorIf(capped))
-			}
-			squares, total := c.squares(y.plus(big.NewRat(-1, 1), design.mul(a))), c.squares(y)
-			if c.options.Intercept {
-				total = c.squares(y.plus(big.NewRat(-1, 1), c.ones().mul(c.mean().mul(y))))
-			}
-			if (s.RSquared != nil) != (total.Sign() > 0) {
-				t.Fatalf("R² is %v, of a total of %v", s.RSquared, total)
-			} else if s.RSquared != nil {
-				balls.holds("R²", *s.RSquared, new(big.Rat).Sub(big.NewRat(1, 1), new(big.Rat).Quo(squares, total)), tenToThe(-29))
-			}
-			if c.options.Ridge.Sign() > 0 || capped && squares.Sign() == 0 {
-				continue
-			}
-			if s.Freedom != rows-rank {
-				t.Fatalf("%d degrees of freedom, want %d", s.Freedom, rows-rank)
-			}
-			for j, stderr := range s.StdErr {
-				variance := new(big.Rat).Mul(unit[j][j], new(big.Rat).Quo(squares, big.NewRat(int64(s.Freedom), 1)))
-				balls.holdsNorm("a standard error", stderr, variance)
-			}
+		if s.Freedom != rows-rank {
+			t.Fatalf("%d degrees of freedom, want %d", s.Freedom, rows-rank)
 		}
-	})
+		for j, stderr := range s.StdErr {
+			variance := new(big.Rat).Mul(unit[j][j], new(big.Rat).Quo(squares, big.NewRat(int64(s.Freedom), 1)))
+			balls.holdsNorm("a standard error", stderr, variance)
+		}
+	}
 }
 
 func floorIf(capped bool) *big.Rat {

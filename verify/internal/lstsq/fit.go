@@ -223,10 +223,10 @@ func (r *Reference) worstStatistic(m *Measurement, f machine.Format, kind func(*
 // are those from on's solution.
 func (r *Reference) inModes(ctx context.Context, on *Reference, m *Measurement) (errors, own []float64) {
 	errors, own = make([]float64, on.Modes.Rank()), make([]float64, on.Modes.Rank())
-	solved := on.solved()
+	solved, modes := on.solved(), on.fineModes(ctx)
 	for t, fit := range m.fits {
 		values := m.Coef[t*len(r.names):]
-		rows := linalg.FromBalls(2, len(solved), int(on.prec()), func(k, i int) precision.Ball {
+		rows := linalg.FromBalls(2, len(solved), modes.Precision(), func(k, i int) precision.Ball {
 			v := values[solved[i]]
 			switch {
 			case !v.Given && k == 0:
@@ -239,7 +239,7 @@ func (r *Reference) inModes(ctx context.Context, on *Reference, m *Measurement) 
 			return v.Value
 		})
 		unit := on.Modes.Lambdas[0].MaxAbs().Sqrt().Div(fit.targetNorm)
-		for k, coordinates := range on.Modes.Coordinates(ctx, rows) {
+		for k, coordinates := range modes.Coordinates(ctx, rows) {
 			for i, c := range coordinates {
 				[][]float64{errors, own}[k][i] += times(c, unit) * times(c, unit)
 			}

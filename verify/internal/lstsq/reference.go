@@ -4,6 +4,7 @@ package lstsq
 
 import (
 	"context"
+	"math"
 	"math/big"
 	"slices"
 
@@ -39,6 +40,7 @@ type asides struct {
 	plain     audit.Lazy[*trajectory.System]
 	stability audit.Lazy[*trajectory.Modes]
 	scaled    audit.Lazy[*trajectory.Modes]
+	fine      audit.Lazy[*trajectory.Modes]
 	recentred audit.Lazy[*Reference]
 }
 
@@ -118,6 +120,7 @@ func (r *Reference) evaluate(ctx context.Context) (short trajectory.Shortfall, e
 	for t, m := range r.Modes.ByTarget() {
 		floor := working.ErrorFloor(m.MeanSquare(audit.ErrorBits))
 		short.Wanted = max(short.Wanted, r.settleZeros(ctx, t, working), working.Missing(r.MeanSquares[t], floor))
+		short.Wanted = max(short.Wanted, m.MissingInGraded(working))
 		leading := slices.MaxFunc(r.Coef[t], bySize)
 		short.Needed = max(short.Needed, asked.Missing(leading, precision.Bound{}))
 	}
@@ -140,9 +143,15 @@ func (r *Reference) prec() uint {
 	return uint(r.Modes.Precision())
 }
 
+// means encloses those of the columns and of the targets. All share one radius, so they
+// take the bits of the condition number besides.
+func (r *Reference) means() (x, y *linalg.Matrix) {
+	return r.totals.Means(r.prec() + uint(max(r.Modes.Log10Condition(), 0)*math.Log2(10)))
+}
+
 // end returns the solution of the first keep modes.
 func (r *Reference) end(ctx context.Context, keep int) (s Solution, err error) {
-	xMeans, yMeans := r.totals.Means(r.prec())
+	xMeans, yMeans := r.means()
 	for t, m := range r.Modes.ByTarget() {
 		path, err := m.Path(ctx, trajectory.Dynamics{Ridge: r.Ridge}, []*big.Rat{nil}, keep)
 		if err != nil {
@@ -156,10 +165,30 @@ func (r *Reference) end(ctx context.Context, keep int) (s Solution, err error) {
 		if r.IsCentered() {
 			coef[0] = yMeans.At(0, t).Sub(linalg.RowDots(xMeans, row)[0], r.prec())
 		}
+		if !r.HasRidge() {
+			r.narrow(coef, m.GradedEnd(ctx, keep), xMeans, yMeans, t)
+		}
 		s.Coef = append(s.Coef, coef)
 		s.MeanSquares = append(s.MeanSquares, path.TrainErrors[0])
 	}
 	return s, ctx.Err()
+}
+
+// narrow improves target t's coefficients by other enclosures of the system's, if there are any.
+func (r *Reference) narrow(coef, others []precision.Ball, xMeans, yMeans *linalg.Matrix, t int) {
+	if others == nil {
+		return
+	}
+	for i, j := range r.solved() {
+		coef[j] = trajectory.Narrower(coef[j], others[i])
+	}
+	if r.IsCentered() {
+		intercept := yMeans.At(0, t)
+		for i, j := range r.solved() {
+			intercept = intercept.Sub(xMeans.At(0, i).Mul(coef[j], r.prec()), r.prec())
+		}
+		coef[0] = trajectory.Narrower(coef[0], intercept)
+	}
 }
 
 // solved lists the coefficient of each column of the system.
@@ -250,6 +279,21 @@ func (r *Reference) AboveRounding(ctx context.Context, unit float64) int {
 		}
 		return t.X.Numerators
 	})
+}
+
+// fineModes can give the coordinates of an answer along every mode, however the columns are scaled.
+func (r *Reference) fineModes(ctx context.Context) *trajectory.Modes {
+	if !r.Modes.IsGraded() {
+		return r.Modes
+	}
+	fine, err := r.asides.fine.Get(ctx, func() (*trajectory.Modes, error) {
+		digits := audit.DefaultDigits + int(2*r.Modes.Log10Condition())
+		return r.Modes.Decompose(ctx, linalg.Options{Digits: digits, MaxBits: r.settings.MaxBits})
+	})
+	if err != nil || fine.Precision() < r.Modes.Precision() {
+		return r.Modes
+	}
+	return fine
 }
 
 // aside proves another design, only to explain this one.

@@ -77,7 +77,7 @@ func (r *Reference) exactCoef(m *Measurement, t int) (exact.Matrix, error) {
 		return column.Problem()
 	}
 	prec := r.prec()
-	means, _ := r.totals.Means(prec)
+	means, _ := r.means()
 	intercept := values[0].Truth
 	for i, j := range r.active[1:] {
 		intercept = intercept.Add(values[j].Truth.Sub(values[j].Value, prec).Mul(means.At(0, i), prec), prec)

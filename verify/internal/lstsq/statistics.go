@@ -45,6 +45,8 @@ type spread struct {
 	// active coefficient, and is nil if there is a ridge or no mode.
 	root   *linalg.Matrix
 	ofMean precision.Ball
+	// graded, if not nil, encloses the entries of the active coefficients a second time.
+	graded func(i, j int) precision.Ball
 	// diagonal has an entry for each coefficient.
 	diagonal []precision.Ball
 }
@@ -65,6 +67,11 @@ func (r *Reference) newSpread(ctx context.Context) (s spread) {
 		squares = slices.Insert(squares, 0, linalg.RowDots(first, first)[0].Add(s.ofMean, prec))
 		s.root = linalg.Stack(first, s.root)
 	}
+	if s.graded = r.gradedSpread(ctx, s.ofMean); s.graded != nil {
+		for i := range squares {
+			squares[i] = trajectory.Narrower(squares[i], s.graded(i, i))
+		}
+	}
 	s.diagonal = make([]precision.Ball, len(r.names))
 	norms := r.Modes.ColumnNorms()
 	for i, j := range r.active {
@@ -74,6 +81,31 @@ func (r *Reference) newSpread(ctx context.Context) (s spread) {
 		}
 	}
 	return s
+}
+
+// gradedSpread is nil unless the columns differ greatly in size. For a centred model it
+// borders the system's inverse C with −C·x̄, and ofMean + x̄ᵀC·x̄ in the corner.
+func (r *Reference) gradedSpread(ctx context.Context, ofMean precision.Ball) func(i, j int) precision.Ball {
+	inverse := r.Modes.GradedInverse(ctx)
+	if inverse == nil || !r.IsCentered() {
+		return inverse
+	}
+	prec := r.prec()
+	means, _ := r.means()
+	border := make([]precision.Ball, 1+r.unknowns())
+	border[0] = ofMean
+	for i := range r.unknowns() {
+		for j := range r.unknowns() {
+			border[1+i] = border[1+i].Sub(inverse(i, j).Mul(means.At(0, j), prec), prec)
+		}
+		border[0] = border[0].Sub(border[1+i].Mul(means.At(0, i), prec), prec)
+	}
+	return func(i, j int) precision.Ball {
+		if i == 0 || j == 0 {
+			return border[i+j]
+		}
+		return inverse(i-1, j-1)
+	}
 }
 
 // rank is that of A, with the intercept's column.
@@ -161,6 +193,9 @@ func (r *Reference) covariance(ctx context.Context, t int) func(i, j int) precis
 		}
 		if i != j && !unit.IsZero() {
 			unit = products.At(row[i], row[j])
+			if r.spread.graded != nil {
+				unit = trajectory.Narrower(unit, r.spread.graded(row[i], row[j]))
+			}
 		}
 		return unit.Mul(r.Statistics[t].variance, prec)
 	}
@@ -179,10 +214,14 @@ func (r *Reference) fitted(ctx context.Context, t int) (*linalg.Matrix, error) {
 	prec := r.prec()
 	unit := precision.FromInt64(1).Div(precision.FromInt(x.Denominator, 0), prec)
 	coef := make([]precision.Ball, len(r.active))
-	for i, j := range r.active {
-		coef[i] = r.Coef[t][j].Mul(unit, prec)
+	// Each coefficient's radius counts by the norm of its own column.
+	var radius precision.Bound
+	for i, norm := range x.Numerators.T().RowNorms() {
+		coef[i] = r.Coef[t][r.active[i]].Mul(unit, prec)
+		radius = radius.Add(norm.Mul(coef[i].Rad()))
 	}
-	return linalg.Mul(ctx, x.Numerators, linalg.Column(coef, int(prec)), linalg.Exact), ctx.Err()
+	mid := linalg.Column(coef, linalg.Exact).Mid()
+	return linalg.Mul(ctx, x.Numerators, mid, linalg.Exact).Widen(radius), ctx.Err()
 }
 
 // Arrays returns the coefficients and the statistics that every target has, with a

@@ -73,10 +73,10 @@ func (m *Modes) BackwardError(ctx context.Context, k int, a exact.Matrix) precis
 	kappa := one.Div(r.Length.Add(targets.Div(m.Lambdas[0], prec), prec), prec)
 
 	s := secular{lambdas: m.Lambdas, end: r.Squares.Mul(kappa, prec)}
-	expansion := linalg.Mul(ctx, m.vectors, r.gap, int(prec))
+	expansion, _ := m.expand(ctx, r.gap)
 	unit := kappa.Mul(r.unit.Square(prec), prec)
 	for i, lambda := range m.Lambdas {
-		weight := expansion.At(i, 0).Square(prec).Mul(unit, prec)
+		weight := expansion[i].Square(prec).Mul(unit, prec)
 		if m.Wide() { // vᵢᵀΦᵀr = σᵢ·uᵢᵀr
 			weight = weight.Mul(lambda, prec)
 		}

@@ -21,12 +21,19 @@ type Modes struct {
 
 	prec    uint
 	vectors *linalg.Matrix // as rows
+	// values are the eigenvalues of the numerators' Gram matrix.
+	values []precision.Ball
+	// graded is nil unless Φ has full column rank, and columns of very different sizes.
+	graded *graded
 	// openLimit bounds the open eigenvalues.
 	openLimit precision.Bound
 	// byTarget has these modes for each target.
 	byTarget []*Modes
 
 	target
+	// expansion is Qᵀ·rhs, and solution gram⁻¹·rhs, which only graded columns have.
+	expansion, solution []precision.Ball
+
 	projections []precision.Ball // QᵀΦᵀy, or Qᵀy if Φ is wide
 	weights     []precision.Ball // (uᵢᵀy)²/n
 	// unreached is the training error that these modes do not remove.
@@ -66,9 +73,15 @@ func (s *System) DecomposeOpen(ctx context.Context, o linalg.Options) (*Modes, e
 			return nil, err
 		}
 		values, shared.Open, openLimit = splitValues(eigen.Spectrum)
-		s.zeros = source.Rows - len(values) - shared.Open
+		if zeros := source.Rows - len(values) - shared.Open; zeros != s.zeros { // else s is only read
+			s.zeros = zeros
+		}
 		shared.Bits = eigen.Bits
 		shared.vectors = eigen.Vectors.T().Rows(0, len(values))
+	}
+	shared.values = values
+	if !s.wide && len(values) == s.Cols {
+		shared.graded = s.factorIfGraded(ctx, o)
 	}
 	unit := precision.FromRat(s.units.gram(), shared.prec)
 	shared.openLimit = openLimit.Mul(unit.MaxAbs())
@@ -78,7 +91,7 @@ func (s *System) DecomposeOpen(ctx context.Context, o linalg.Options) (*Modes, e
 	for k, t := range s.targets {
 		m := shared
 		m.target = t
-		m.project(ctx, values, openLimit)
+		m.project(ctx, openLimit)
 		m.byTarget[k] = &m
 	}
 	return shared.byTarget[0], ctx.Err()
@@ -107,15 +120,15 @@ func splitValues(s linalg.Spectrum) (positive []precision.Ball, open int, limit 
 // MeanSquare encloses ‖y‖²/n.
 func (m *Modes) MeanSquare(prec uint) precision.Ball { return m.perRow(m.squares.At(0, 0), prec) }
 
-// project expands y in the modes, given the eigenvalues of the numerators' Gram
-// matrix and a bound on its open ones.
-func (m *Modes) project(ctx context.Context, values []precision.Ball, open precision.Bound) {
+// project expands y in the modes, given a bound on the open eigenvalues of the numerators' Gram matrix.
+func (m *Modes) project(ctx context.Context, open precision.Bound) {
+	values := m.values
 	prec, n := m.prec, precision.FromInt64(int64(m.Rows))
 	if len(values) == 0 {
 		m.unreached = m.MeanSquare(prec)
 		return
 	}
-	raw := linalg.Mul(ctx, m.vectors, m.rhs, int(prec))
+	m.expansion, m.solution = m.expand(ctx, m.rhs)
 	unit := precision.FromRat(m.units.cross(), prec)
 	if m.Wide() {
 		unit = precision.FromRat(m.units.y, prec)
@@ -124,7 +137,7 @@ func (m *Modes) project(ctx context.Context, values []precision.Ball, open preci
 	for i, value := range values {
 		var p precision.Ball
 		if !m.atRest {
-			p = raw.At(i, 0)
+			p = m.expansion[i]
 		}
 		solution[i] = p.Div(value, prec)
 		p = p.Mul(unit, prec)
@@ -137,7 +150,11 @@ func (m *Modes) project(ctx context.Context, values []precision.Ball, open preci
 	}
 	if len(values) < m.Rows {
 		z := linalg.Mul(ctx, m.vectors.T(), m.column(solution), int(prec))
-		m.unreached = m.perRow(m.leastResidual(ctx, z, values[0].MaxAbs(), open), prec)
+		least := m.leastResidual(ctx, z, values[0].MaxAbs(), open)
+		if m.solution != nil {
+			least = Narrower(least, m.gradedResidual(ctx))
+		}
+		m.unreached = m.perRow(least, prec)
 	}
 }
 
