@@ -390,6 +390,27 @@ def test_standardising_conventions(judge):
     judge("pca", constant, [("constant", {"S": values}, SOUND)])
 
 
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("name", ["MinMaxScaler", "MaxAbsScaler", "RobustScaler"])
+@pytest.mark.parametrize("table", ["plain", "graded", "wide"])
+def test_a_scaler_that_no_flag_poses_is_named(truedigits, table, name, dtype):
+    x = TABLES[table](np.random.default_rng(4)).astype(dtype)
+    np.save("x.npy", x)
+    z = getattr(preprocessing, name)().fit_transform(x)
+    two = pca(z, 2, svd_solver="covariance_eigh")
+    results = [pca(z, svd_solver="full"), two, {"S": two["singular_values_"]}]
+    for verdict in verdicts(truedigits, ["pca", "x.npy"], results):
+        assert verdict["kind"] == "undecided", verdict["summary"]
+        assert name in verdict["summary"]
+
+
+def test_data_that_were_scaled_down_are_not_an_early_stop(judge):
+    x = TABLES["graded"](np.random.default_rng(4))
+    model = decomposition.PCA().fit(np.log(x))
+    result = {"S": model.singular_values_, "Vh": model.components_}
+    judge("pca", x, [("logarithms", result, SPOILED)])
+
+
 def kpca(x, count=None, **settings):
     model = decomposition.KernelPCA(count, random_state=0, **settings)
     scores = model.fit_transform(x)

@@ -62,9 +62,11 @@ func (in *inquiry) neighbours() iter.Seq[guess] {
 			return
 		}
 		best := neighbour{misfit: asPosed / clearlyBetter}
+		nearest := asPosed
 		for base, values := range in.matrices(posed) {
 			offered := 0
 			for _, n := range in.readings(base, values) {
+				nearest = min(nearest, n.misfit)
 				fits := n.misfit <= min(2*in.stable, asPosed/2) && n.ways > posed.ways
 				if fits && offered < mostPerMatrix {
 					offered++
@@ -75,6 +77,9 @@ func (in *inquiry) neighbours() iter.Seq[guess] {
 					best = n
 				}
 			}
+		}
+		if g, found := in.scaledData(posed, nearest); found && !yield(g) {
+			return
 		}
 		last := in.roundedInputs(asPosed)
 		if in.Data.Sparse != nil {

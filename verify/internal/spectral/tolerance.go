@@ -157,7 +157,7 @@ func (in *inquiry) signsAgree(x, images *mat.Dense) bool {
 func (in *inquiry) isPowerIteration(side truth.Side) bool {
 	const asGood, mostly, slowest = 30, 0.25, 0.2
 	x := in.vectors[side]
-	if !in.unitLength(x) || !in.isPartial() && slices.Max(in.misses) <= in.stable {
+	if !in.unitLength(x) || !in.captures() || !in.isPartial() && slices.Max(in.misses) <= in.stable {
 		return false
 	}
 	apply, values := func(x *mat.Dense) *mat.Dense { return in.Truth.Times(in.ctx, side, x) }, in.found
