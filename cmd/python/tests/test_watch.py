@@ -44,6 +44,16 @@ def test_a_sound_call_is_right(call):
     assert call.replace("np.", "numpy.").startswith(calls[0].function)
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_null_value_that_lapack_deflates_is_no_gram_matrix(dtype):
+    rng = np.random.default_rng(0)
+    with td.watch(calls_per_line=12) as calls:
+        for _ in range(12):
+            x = rng.standard_normal((60, 66)).astype(dtype)
+            scipy.linalg.svd(x - x.mean(axis=0), full_matrices=False)
+    assert [call.verdict.kind for call in calls] == ["limited"] * 12
+
+
 def test_a_call_inside_a_library_is_laid_to_the_users_line():
     with td.watch() as calls:
         line = inspect.currentframe().f_lineno + 1

@@ -99,6 +99,9 @@ func (r *Reference) spans(ctx context.Context, m *Measurement, lost []int) []str
 		if len(members) < blur.To-blur.From {
 			says = "Its vectors of values %[1]s do lie in the right subspace, that of values %[2]s, to %[3]d digits."
 		}
+		if len(members) == 1 {
+			says = "Vector %[1]s does lie in the right subspace, to %[3]d digits: only its direction within that is open."
+		}
 		digits := min(sine.Digits(r.settings.Working), m.format.Digits())
 		notes = append(notes, fmt.Sprintf(says,
 			ranges(at(m.places(), members), " to ", ", "), ranges(upTo(blur.To)[blur.From:], " to ", ", "), int(digits)))

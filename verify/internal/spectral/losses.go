@@ -52,7 +52,8 @@ func (in *inquiry) losesMoreThanSVD() bool {
 	limit, excuse := audit.TenToMinus(in.settings.TrustDigits), in.excuses(in.m.format)
 	var lost []int
 	for j, c := range in.components {
-		if c.has(limit) == audit.No && in.misses[j] > usualError*in.epsilon+excuse.value(in.wanted[j]) {
+		unusual := in.misses[j] > usualError*in.epsilon+excuse.value(in.wanted[j])
+		if c.has(limit) == audit.No && unusual && !in.isDeflated(j) {
 			lost = append(lost, j)
 		}
 	}
@@ -60,6 +61,15 @@ func (in *inquiry) losesMoreThanSVD() bool {
 		return false
 	}
 	return slices.Max(at(in.misses, lost)) > clearly*slices.Max(at(in.routeMisses(routeSVD), lost))
+}
+
+// isDeflated reports whether a tiny value is off as LAPACK's divide and conquer leaves it,
+// which raises such values to its tolerance. A Gram matrix gives 0, or is off by about ε in σ².
+func (in *inquiry) isDeflated(j int) bool {
+	const tolerance, farLess = 64, 1000
+	miss := in.misses[j]
+	squared := miss * (2*in.wanted[j] + miss)
+	return in.found[j] != 0 && miss <= tolerance*in.epsilon && squared < in.epsilon/farLess
 }
 
 // squaredMiss is the largest error of a σ², given the errors of the σ.
