@@ -15,6 +15,7 @@ import scipy.linalg
 import scipy.sparse.linalg
 import truedigits as td
 from sklearn.decomposition import PCA
+from truedigits._calls import WATCHED
 
 RANDOM = np.random.default_rng(2)
 X, B = RANDOM.standard_normal((20, 6)), RANDOM.standard_normal(6)
@@ -84,7 +85,25 @@ def test_budgets_and_what_is_skipped():
     assert len(calls) == 2 and sorted(calls.skipped.values()) == [1, 1, 3]
     with td.watch(seconds=1e-6) as calls:
         np.linalg.inv(A), np.linalg.inv(A)
-    assert (calls, calls.skipped) == ([], {"over the time budget": 2})
+    assert calls == [] and calls.skipped.total() == 2
+    assert calls.skipped["over the time budget"] == 1
+
+
+def test_one_slow_audit_leaves_time_for_the_others(monkeypatch):
+    limits = []
+
+    def endless(timeout):
+        limits.append(timeout)
+        raise subprocess.TimeoutExpired("truedigits", timeout)
+
+    monkeypatch.setitem(WATCHED["numpy.linalg"], "det", lambda *_: endless)
+    with td.watch(seconds=100) as calls:
+        for _ in range(3):
+            np.linalg.det(A)
+        np.linalg.inv(A)
+    assert limits == [50]
+    assert [call.function for call in calls] == ["numpy.linalg.inv"]
+    assert sorted(calls.skipped.values()) == [1, 2]
 
 
 PROGRAM = """

@@ -24,6 +24,7 @@ from truedigits._patch import Patch
 from truedigits._report import Report, Verdict
 
 WORST_FIRST = ("wrong", "avoidable", "other-problem", "undecided", "limited", "right")
+_TOO_SLOW = "an audit that would take over half of the time left"
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,7 @@ class _Watcher:
     save: Path | None
     calls: Calls = field(default_factory=Calls)
     seen: Counter[tuple[str, int, str]] = field(default_factory=Counter)
+    slow: set[tuple[str, int, str]] = field(default_factory=set)
     lock: threading.Lock = field(default_factory=threading.Lock)
     # inside.call is set while a watched call or its audit runs on this thread.
     inside: threading.local = field(default_factory=threading.local)
@@ -174,7 +176,6 @@ class _Watcher:
                 UnsupportedError: str(error),
                 InputError: "input that the audit refuses, such as an empty, singular or infinite matrix",
                 NotProvedError: "an answer that could not be proved",
-                subprocess.TimeoutExpired: "over the time budget",
                 Error: f"a failure of truedigits: {error}",
             }
             with self.lock:
@@ -194,6 +195,8 @@ class _Watcher:
                 )
         if self.seconds <= 0:
             raise UnsupportedError("over the time budget")
+        if (*line, name) in self.slow:
+            raise UnsupportedError("from a line whose audit was too slow before")
         if any(_entries(argument) > self.max_entries for argument in arguments):
             raise UnsupportedError(f"a matrix of over {self.max_entries} entries")
 
@@ -208,9 +211,13 @@ class _Watcher:
         library, _, function = name.rpartition(".")
         start = time.monotonic()
         try:
+            # Half, so that one hard matrix cannot keep all later calls from their audits.
             report = WATCHED[library][function](result, *args, **kwargs)(
-                timeout=self.seconds
+                timeout=self.seconds / 2
             )
+        except subprocess.TimeoutExpired:
+            self.slow.add((*line, name))
+            raise UnsupportedError(_TOO_SLOW) from None
         finally:
             self.seconds -= time.monotonic() - start
         verdict = report.verdict
@@ -233,7 +240,8 @@ def watch(
 ) -> Iterator[Calls]:
     """Audit the calls of numpy.linalg, scipy.linalg, scipy.sparse.linalg and torch.linalg in the block.
 
-    The audits take at most so many seconds in all, and cover the first calls of each line.
+    The audits take at most so many seconds in all, each at most half of what is left, and
+    cover the first calls of each line.
     save is a folder for the files of each call that is neither right nor limited.
     """
     watcher = _Watcher(
