@@ -35,6 +35,9 @@ func Minimize(low, high float64, misfit func(x float64) float64) float64 {
 		return math.Inf(1)
 	}
 	step := math.Pow(10, 1.0/perDecade)
+	// A limit that has underflowed or overflowed would never be left or reached.
+	const leastNormal, largest = 0x1p-1022, 0x1p1022
+	low, high = max(low, leastNormal), min(high, largest)
 	best, least := low, math.Inf(1)
 	for x := low; x <= high*step; x *= step {
 		if y := at(x); y < least {

@@ -16,3 +16,10 @@ func TestASearchFindsTheNumberThatWasTyped(t *testing.T) {
 		t.Errorf("a third snaps to %v", got)
 	}
 }
+
+func TestASearchEndsWhateverItsLimits(t *testing.T) {
+	found := Minimize(0, math.Inf(1), func(x float64) float64 { return math.Abs(math.Log(x / 3)) })
+	if got := Snap(found, 1e-9); got != 3 {
+		t.Errorf("found %v, want 3", found)
+	}
+}
