@@ -131,7 +131,7 @@ func (p *Product) arrange() error {
 	}
 	need := map[Form]string{Plain: "A needs as many columns as B has rows", Covariance: "both need the same rows",
 		Correlation: "both need the same rows", Distances: "both need the same columns", Kernel: "both need the same columns"}
-	return fmt.Errorf("A is %s and B is %s, but %s; check their order, or transpose one with --transpose",
+	return fmt.Errorf("the matrix A is %s and B is %s, but %s; check their order, or transpose one with --transpose",
 		shapeOf(a), shapeOf(b), need[p.Form])
 }
 
