@@ -172,7 +172,7 @@ class _Watcher:
         try:
             yield
         except Exception as error:  # noqa: BLE001
-            reasons = {
+            reasons: dict[type[Exception], str] = {
                 UnsupportedError: str(error),
                 InputError: "input that the audit refuses, such as an empty, singular or infinite matrix",
                 NotProvedError: "an answer that could not be proved",
