@@ -23,11 +23,11 @@ func Snap(x, tolerance float64) float64 {
 func Spell(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 
 // Minimize looks for the x in [low, high], both positive, with the least misfit: on a
-// logarithmic grid, and then by golden section around the grid's best point. The
+// logarithmic grid, on a finer one around its best point, and then by golden section. The
 // misfit should have a corner at its minimum, as an absolute difference has; then x
-// is found to about float64's accuracy. It takes 80 calls and 4 for each decade.
+// is found to about float64's accuracy. It takes 108 calls and 4 for each decade.
 func Minimize(low, high float64, misfit func(x float64) float64) float64 {
-	const perDecade, sections = 4, 78
+	const perDecade, finer, sections = 4, 8, 74
 	at := func(x float64) float64 {
 		if y := misfit(x); !math.IsNaN(y) {
 			return y
@@ -39,11 +39,18 @@ func Minimize(low, high float64, misfit func(x float64) float64) float64 {
 	const leastNormal, largest = 0x1p-1022, 0x1p1022
 	low, high = max(low, leastNormal), min(high, largest)
 	best, least := low, math.Inf(1)
-	for x := low; x <= high*step; x *= step {
-		if y := at(x); y < least {
-			best, least = x, y
+	scan := func(from, to float64) {
+		for x := from; x <= to; x *= step {
+			if y := at(x); y < least {
+				best, least = x, y
+			}
 		}
 	}
+	scan(low, high*step)
+	// A valley may have several dips, and golden section finds any one of them.
+	around := step * step
+	step = math.Pow(step, 1.0/finer)
+	scan(max(best/around, low), min(best*around, high*step))
 	left, right := best/step, best*step
 	for range sections {
 		// Probe the longer side, at the golden ratio.
