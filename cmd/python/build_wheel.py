@@ -36,7 +36,8 @@ TAGS = {
 
 def output(*command: str | Path) -> str:
     done = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE)
-    return done.stdout.decode().strip()
+    # Some licences are not UTF-8; their bytes are kept.
+    return done.stdout.decode(errors="surrogateescape").strip()
 
 
 def describe() -> str:
@@ -105,7 +106,8 @@ def write_wheel(folder: Path, platform: str, described: str) -> str:
     # A wheel that is built without bash is installed where it is built, not passed on.
     if os.name == "posix" and shutil.which("bash"):
         texts["THIRD_PARTY_NOTICES.txt"] = output("bash", ".ci/notices", platform)
-    files |= {f"{info}/{name}": text.encode() for name, text in texts.items()}
+    for name, text in texts.items():
+        files[f"{info}/{name}"] = text.encode(errors="surrogateescape")
     record = ""
     for name, content in files.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=")

@@ -95,7 +95,7 @@ def test_neighbouring_products(judge, seed):
         ("--form cov", np.corrcoef(x, rowvar=False)),
         ("", x.T @ x / len(x)),
         ("--form distances", cdist(x, x, "sqeuclidean")),
-        ("--kernel rbf", pairwise.rbf_kernel(x, gamma=0.07)),
+        ("--kernel rbf", np.exp(-0.07 * cdist(x, x, "sqeuclidean"))),
         ("--kernel rbf --gamma 0.1", RBF(3.0)(x)),
         ("--kernel rbf --gamma 0.1", pairwise.laplacian_kernel(x, gamma=0.1)),
     ]:

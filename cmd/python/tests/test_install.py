@@ -55,4 +55,4 @@ def test_an_install_runs_the_readme(source, tmp_path, monkeypatch):
     assert "Your SVD is right" in run(python, "-c", example[1])
     assert run(tmp_path / "env/bin/truedigits", "--version").startswith("truedigits ")
     assert (site / "truedigits/py.typed").exists()
-    assert "Go" in next(site.glob("truedigits-*/THIRD_PARTY_NOTICES.txt")).read_text()
+    assert b"Go" in next(site.glob("truedigits-*/THIRD_PARTY_NOTICES.txt")).read_bytes()

@@ -235,5 +235,9 @@ def test_threads_forks_and_pauses():
 def test_a_quick_audit_measures_its_remedy_as_the_full_one_does():
     quick, full = (td.svd(STEEP, by_gram(STEEP), **k) for k in ({}, {"digits": 30}))
     assert quick.verdict.kind == "avoidable"
-    remedies = [r.data["routes"][-1]["verdict"]["remedy"] for r in (quick, full)]
+    remedies = [
+        route["verdict"]["remedy"]
+        for route in quick.data["routes"] + full.data["routes"]
+        if "verdict" in route
+    ]
     assert remedies[0]["digits"] == pytest.approx(remedies[1]["digits"], abs=0.1)

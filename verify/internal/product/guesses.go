@@ -124,7 +124,26 @@ func (p *Product) misfit(ctx context.Context, result input.Matrix) float64 {
 	if err != nil {
 		return math.Inf(1)
 	}
+	if p.Form == Kernel && (p.Kernel.Name == kernel.RBF || p.Kernel.Name == kernel.Laplacian) {
+		return max(relativeDistance(result, answer[Name]), exponentDistance(result, answer[Name]))
+	}
 	return relativeDistance(result, answer[Name])
+}
+
+// exponentDistance compares logarithms. It tells exponential kernels apart whose
+// entries are all far below the diagonal's.
+func exponentDistance(result, model input.Matrix) float64 {
+	const negligible = 1e-30 // so that the underflow of float32 makes no difference
+	var distance, size float64
+	rows, cols := model.Dims()
+	for i := range rows {
+		for j := range cols {
+			exponent := math.Log(max(model.At(i, j), negligible))
+			distance += math.Abs(math.Log(max(result.At(i, j), negligible)) - exponent)
+			size += 1 + math.Abs(exponent)
+		}
+	}
+	return distance / size
 }
 
 // relativeDistance compares the entries that model has, in the 1-norm.
