@@ -24,10 +24,10 @@ func TestRegressionReportsSayWhatWasFound(t *testing.T) {
 		findings    verify.Findings
 		says, omits string
 	}{
-		{flow(func(*verify.Trajectory) {}), "svd until t = 1e20; gram-signed until t = 1e8.", "at every time"},
+		{flow(func(*verify.Trajectory) {}), "by svd only until t = 1e20 and by gram-signed only until t = 1e8.", "times evaluated"},
 		{flow(func(*verify.Trajectory) {}), "Φ has rank 10 of 12", "ill-conditioned"},
-		{flow(func(f *verify.Trajectory) { f.Routes[0].TrustedUntil = new(verify.Time(math.Inf(1))) }), "svd at every time", "svd until"},
-		{flow(func(f *verify.Trajectory) { f.Routes[0].TrustedUntil = nil }), "svd not even at first", "svd until"},
+		{flow(func(f *verify.Trajectory) { f.Routes[0].TrustedUntil = new(verify.Time(math.Inf(1))) }), "at all 7 times evaluated by svd", "svd only until"},
+		{flow(func(f *verify.Trajectory) { f.Routes[0].TrustedUntil = nil }), "svd not even at first", "svd only until"},
 		{flow(func(f *verify.Trajectory) { f.Steps = true }), "least at step 100,", "least at t"},
 		{flow(func(f *verify.Trajectory) { f.Stopping.Rise = verify.RiseFromInput }), "below the rounding of the input", "is real"},
 		{flow(func(f *verify.Trajectory) { f.Stopping.Rise = verify.RiseNone }), "no late rise", "is real"},

@@ -48,10 +48,7 @@ func Guard(catchSignals func() <-chan os.Signal) (ran bool, status int, err erro
 	if err != nil {
 		return false, 0, nil
 	}
-	if _, isSet := os.LookupEnv(arenasVariable); !isSet {
-		// This returns only if it fails.
-		syscall.Exec(program, os.Args, append([]string{arenasVariable + "=1"}, os.Environ()...))
-	}
+	restartLean(program)
 	child, dump, err := startChild(program)
 	if err != nil {
 		return false, 0, nil
@@ -75,6 +72,22 @@ func Guard(catchSignals func() <-chan os.Signal) (ran bool, status int, err erro
 	}
 	os.Stderr.Write(dump.Bytes())
 	return true, status, nil
+}
+
+// restartLean starts this program anew, so that the C library takes less address space for each
+// thread. It returns if that has been done, or fails.
+func restartLean(program string) {
+	const threadStack = 1 << 20 // Goroutines have stacks of their own.
+	_, isSet := os.LookupEnv(arenasVariable)
+	var stack unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_STACK, &stack) != nil || isSet && stack.Cur <= threadStack {
+		return
+	}
+	if unix.Setrlimit(unix.RLIMIT_STACK, &unix.Rlimit{Cur: min(stack.Cur, threadStack), Max: stack.Max}) != nil {
+		return
+	}
+	syscall.Exec(program, os.Args, append([]string{arenasVariable + "=1"}, os.Environ()...))
+	unix.Setrlimit(unix.RLIMIT_STACK, &stack)
 }
 
 // startChild starts this program again. What its runtime writes goes to dump.
