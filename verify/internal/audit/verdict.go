@@ -174,7 +174,7 @@ func (j judge[A, M]) check(ctx context.Context, a *Attempt[A, M], guess Guess[A,
 	// A result that is stable here needs no other explanation, unless that one is better.
 	// One that has lost digits there as well must be clearly nearer than it is here.
 	const clearly = 2
-	nearer := there.Cause == "" || there.Digits >= a.Digits(j.job.Working)+clearly
+	nearer := guess.Recognised || there.Cause == "" || there.Digits >= a.Digits(j.job.Working)+clearly
 	holds := there.Kind == Right && nearer || there.Kind == Limited && (!a.Stable() || better)
 	switch {
 	case guess.Cause != "" && holds:
