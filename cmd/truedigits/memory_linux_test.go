@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -23,6 +25,10 @@ func underCap(t *testing.T, kilobytes int, line string) outcome {
 
 // lowestCap returns a cap at which the program can start: the first of those in steps at which it always does, and one more.
 func lowestCap(t *testing.T) int {
+	info, _ := debug.ReadBuildInfo()
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector needs address space of its own")
+	}
 	const step, most = 100_000, 4_000_000
 	const tries = 8 // since the runtime places its heap at random, and starts threads as it needs them
 	for kilobytes := 6 * step; kilobytes < most; kilobytes += step {
@@ -34,7 +40,7 @@ func lowestCap(t *testing.T) int {
 			return kilobytes + step
 		}
 	}
-	t.Skip("the program starts under no cap, as with the race detector")
+	t.Fatal("the program starts under no cap")
 	return 0
 }
 
