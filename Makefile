@@ -37,7 +37,7 @@ fuzz:
 		names=$$($(GO) test -list '^Fuzz' $$package); \
 		for target in $$(echo "$$names" | grep '^Fuzz'); do \
 			echo "$$target in $$package"; \
-			$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s $$package; \
+			$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 0 $$package; \
 		done; \
 	done
 
