@@ -126,6 +126,18 @@ func (a *audit) read(ctx context.Context, c *call) (*matfile.Table, error) {
 	return a.matrixOf(c, table)
 }
 
+// readOperands reads FILE and the second file, B, which is nil if there is none.
+func (a *audit) readOperands(ctx context.Context, c *call) (first verify.Data, second *verify.Data, err error) {
+	table, err := a.read(ctx, c)
+	if err != nil {
+		return first, nil, err
+	}
+	if second, err = a.readOther(ctx, c, "B", a.secondPath); err != nil {
+		return first, nil, err
+	}
+	return a.data(table), second, nil
+}
+
 // readOther reads a further matrix of the problem, which the report calls name. It is nil
 // if path is "". The flags that choose an array or columns are for FILE alone, so
 // PATH:ARRAY picks an array.

@@ -62,15 +62,10 @@ func (a *productAudit) run(ctx context.Context, c *call) (err error) {
 	if err := a.begin(c); err != nil {
 		return err
 	}
-	table, err := a.read(ctx, c)
+	first, second, err := a.readOperands(ctx, c)
 	if err != nil {
 		return err
 	}
-	second, err := a.readOther(ctx, c, "B", a.secondPath)
-	if err != nil {
-		return err
-	}
-	first := a.data(table)
 	rows, cols := first.Dims()
 	return a.compare(ctx, c, rows, cols, a.memory(first, second),
 		func(options verify.Options, result *verify.ArrayResult) (*verify.Comparison, error) {

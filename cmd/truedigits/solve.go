@@ -46,15 +46,10 @@ func (a *solveAudit) run(ctx context.Context, c *call) error {
 	if err := a.begin(c); err != nil {
 		return err
 	}
-	table, err := a.read(ctx, c)
+	first, second, err := a.readOperands(ctx, c)
 	if err != nil {
 		return err
 	}
-	second, err := a.readOther(ctx, c, "B", a.secondPath)
-	if err != nil {
-		return err
-	}
-	first := a.data(table)
 	results, err := ownResults(ctx, c, a.audit, a.ownArrays)
 	if err != nil {
 		return err
