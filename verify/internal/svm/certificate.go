@@ -189,11 +189,11 @@ func (d *dual) allowForTies(ctx context.Context, k *gram, o *optimum) bool {
 		r = r.Add(violation.MaxAbs())
 		o.violated = o.violated || violation.Sign() > 0
 	}
-	if !r.Less(precision.Pow2(worthTrying)) || len(moving) > d.mostIndependent() {
+	if !r.Less(precision.Pow2(worthTrying)) {
 		return false
 	}
 	basis, h := d.basisOf(ctx, moving)
-	if basis == nil {
+	if basis == nil || len(basis) > d.mostIndependent() {
 		return false
 	}
 	o.dependent = len(basis) < len(moving)

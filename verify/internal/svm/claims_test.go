@@ -301,6 +301,19 @@ func TestPropertyStructuralZerosAreNoObstacle(t *testing.T) {
 	})
 }
 
+// Five points lie on the margin, where only four can be independent.
+func TestMoreTiesThanTheCosineKernelHasFeatures(t *testing.T) {
+	point := func(x, y, z int) []rat { return []rat{whole(x), whole(y), whole(z)} }
+	points := [][]rat{point(1, 0, 0), point(0, 4, 0), point(-2, 0, 0), point(0, 0, 0), point(0, 0, -3)}
+	costs := mapped([]int{1, 2, 2, 1, 3}, whole)
+	s := newSample(points, []int{1, -1, 1, 1, 1}, kernel.Kernel{Name: kernel.Cosine}, costs)
+	r, err := Prove(t.Context(), s.Problem, nil, Limits{Digits: 30})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.checkAgainst(t, r, allOptima(s.kernelMatrix(), s.Y, s.Costs, s.tiny()), 30)
+}
+
 // More support vectors than a block has rows are combined through the features.
 func TestLowRankProductsAgreeWithTheRows(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
