@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/truedigits/truedigits/linalg/internal/tile"
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
@@ -45,7 +46,16 @@ func Gamma(products, terms int) float64 {
 }
 
 // Dot returns x·y, which errs by at most Up(len(x)·Roundoff·‖x‖·‖y‖).
-func Dot(x, y []float64) float64 { return floats.Dot(x, y[:len(x)]) }
+func Dot(x, y []float64) float64 {
+	sum, done := tile.Dot(x, y)
+	return sum + floats.Dot(x[done:], y[done:len(x)])
+}
+
+// AddScaled adds a·x to z. Each entry takes two roundings at most.
+func AddScaled(z []float64, a float64, x []float64) {
+	done := tile.AddScaled(z, a, x)
+	floats.AddScaled(z[done:], a, x[done:])
+}
 
 // Norm bounds ‖x‖₂ from above. It is +Inf if a square overflows.
 func Norm(x []float64) float64 { return Up(math.Sqrt(Dot(x, x))) }

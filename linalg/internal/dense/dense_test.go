@@ -181,3 +181,16 @@ func BenchmarkProduct(b *testing.B) {
 	}
 	b.ReportMetric(2*n*n*n*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFlop/s")
 }
+
+func BenchmarkThinProduct(b *testing.B) {
+	const n = 4000
+	x, y := padded(10, n, false, rand.Float64), padded(n, n, false, rand.Float64)
+	for name, y := range map[string]Matrix{"by rows": y, "by columns": y.T()} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(8 * n * n)
+			for b.Loop() {
+				Mul(b.Context(), x, y)
+			}
+		})
+	}
+}

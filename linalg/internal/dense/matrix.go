@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/truedigits/truedigits/linalg/internal/pages"
+	"github.com/truedigits/truedigits/linalg/internal/tile"
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
@@ -25,7 +27,7 @@ type Matrix struct {
 }
 
 // New returns a matrix of zeros.
-func New(rows, cols int) Matrix { return FromSlice(rows, cols, make([]float64, rows*cols)) }
+func New(rows, cols int) Matrix { return FromSlice(rows, cols, pages.Zeros[float64](rows*cols)) }
 
 // FromSlice views data as a matrix, row after row.
 func FromSlice(rows, cols int, data []float64) Matrix {
@@ -129,16 +131,12 @@ func (m Matrix) Copy(a Matrix) {
 		parallel.Each(m.Rows, m.Cols, func(i int) { copy(m.Row(i), a.Row(i)) })
 		return
 	}
-	const side = 32 // of a square that is transposed within the cache
-	parallel.Each((m.Rows+side-1)/side, 2*side*m.Cols, func(band int) {
+	const side, band = 16, 256 // of a block that is transposed within the cache
+	parallel.Each(pieces(m.Rows, band), band*m.Cols, func(b int) {
+		top := b * band
 		for j := 0; j < m.Cols; j += side {
-			for i := band * side; i < min(band*side+side, m.Rows); i++ {
-				row := m.Row(i)[j:min(j+side, m.Cols)]
-				column := a.data[j*a.stride+i:]
-				for k := range row {
-					row[k] = column[k*a.stride]
-				}
-			}
+			rows, cols := min(band, m.Rows-top), min(side, m.Cols-j)
+			tile.Transpose(m.data[m.offset(top, j):], m.stride, a.data[a.offset(top, j):], a.stride, cols, rows)
 		}
 	})
 }

@@ -139,9 +139,7 @@ func (p product) addBlock(ctx context.Context, b block) {
 		end := min(k+runTerms, p.a.Cols)
 		packed := pack(store.a, p.a.RowRange(b.top, b.bottom).ColRange(k, end), rows)
 		if p.negate {
-			for i, x := range packed {
-				packed[i] = -x
-			}
+			floats.Scale(-1, packed)
 		}
 		for left := b.left; left < b.right; left += bandCols {
 			band := block{b.top, b.bottom, left, min(left+bandCols, b.right)}
@@ -168,11 +166,11 @@ func (p product) addRows(store []float64, b block) {
 			clear(sums)
 			if right.transposed {
 				for j := range sums {
-					sums[j] = floats.Dot(factors, right.data[j*right.stride:][:len(factors)])
+					sums[j] = Dot(factors, right.data[j*right.stride:][:len(factors)])
 				}
 			} else {
 				for l, factor := range factors {
-					floats.AddScaled(sums, factor, right.Row(l))
+					AddScaled(sums, factor, right.Row(l))
 				}
 			}
 			floats.Add(p.c.Row(i)[b.left:b.right], sums)
@@ -216,7 +214,7 @@ func pack(store []float64, m Matrix, height int) []float64 {
 		return store
 	}
 	for i := 0; i < m.Rows; i += height {
-		packPanel(store[i*m.Cols:][:size], m.RowRange(i, min(i+height, m.Rows)), height)
+		tile.Transpose(store[i*m.Cols:], height, m.data[i*m.stride:], m.stride, min(height, m.Rows-i), m.Cols)
 	}
 	return store
 }
@@ -226,25 +224,5 @@ func packColumns(store []float64, m Matrix, height int) {
 	const rowsAhead = 4
 	for k := range m.Rows {
 		tile.Spread(store[k*height:], m.Row(k), height, height*m.Rows, rowsAhead*m.stride)
-	}
-}
-
-func packPanel(panel []float64, m Matrix, height int) {
-	i := 0
-	for ; i+4 <= m.Rows; i += 4 {
-		r0 := m.Row(i)
-		r1 := m.Row(i + 1)[:len(r0)]
-		r2 := m.Row(i + 2)[:len(r0)]
-		r3 := m.Row(i + 3)[:len(r0)]
-		for k, x := range r0 {
-			to := panel[k*height+i : k*height+i+4]
-			to[0], to[1] = x, r1[k]
-			to[2], to[3] = r2[k], r3[k]
-		}
-	}
-	for ; i < m.Rows; i++ {
-		for k, x := range m.Row(i) {
-			panel[k*height+i] = x
-		}
 	}
 }

@@ -50,7 +50,7 @@ func (t *tridiagonal) reflect(k int, factors dense.Matrix) {
 	a, pending := t.reflections, factors.Rows-2
 	row := a.Row(k)
 	for r := range pending {
-		floats.AddScaled(row[k:], -factors.At(r^1, k), factors.Row(r)[k:])
+		dense.AddScaled(row[k:], -factors.At(r^1, k), factors.Row(r)[k:])
 	}
 	t.diagonal[k] = row[k]
 	clear(row[:k+1])
@@ -62,11 +62,11 @@ func (t *tridiagonal) reflect(k int, factors dense.Matrix) {
 	copy(factors.Row(pending), row)
 
 	w := factors.Row(pending + 1)[k+1:]
-	parallel.Each(len(v), len(v)/4, func(i int) { w[i] = floats.Dot(a.Row(k + 1 + i)[k+1:], v) })
+	parallel.Each(len(v), len(v)/4, func(i int) { w[i] = dense.Dot(a.Row(k + 1 + i)[k+1:], v) })
 	for r := range pending {
-		floats.AddScaled(w, -floats.Dot(factors.Row(r ^ 1)[k+1:], v), factors.Row(r)[k+1:])
+		dense.AddScaled(w, -dense.Dot(factors.Row(r ^ 1)[k+1:], v), factors.Row(r)[k+1:])
 	}
-	floats.AddScaled(w, -floats.Dot(w, v)/2, v)
+	dense.AddScaled(w, -dense.Dot(w, v)/2, v)
 }
 
 // makeReflection replaces x by the v whose reflection takes x to a multiple of the

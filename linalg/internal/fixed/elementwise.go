@@ -13,7 +13,7 @@ func (m *Matrix) Round(unit int) *Matrix {
 	if unit == m.exp {
 		return m
 	}
-	return allocate(m.rows, m.cols, m.Top()-unit+1, unit).add(m, 0).measure()
+	return allocate(m.rows, m.cols, m.Top()-unit+1, unit).set(m)
 }
 
 // Add returns x + y exactly.
@@ -27,7 +27,11 @@ func combine(x, y *Matrix, flip big.Word) *Matrix {
 		panic("fixed: shapes differ")
 	}
 	top, unit := span(x, y)
-	return allocate(x.rows, x.cols, top-unit+2, unit).add(x, 0).add(y, flip).measure()
+	z := allocate(x.rows, x.cols, top-unit+2, unit)
+	return z.fill(8, func(from, to int) {
+		z.addRows(x, 0, from, to)
+		z.addRows(y, flip, from, to)
+	})
 }
 
 // span returns the Top and the Bottom that suit all of the matrices.
@@ -44,17 +48,19 @@ func span(matrices ...*Matrix) (top, bottom int) {
 	return top, bottom
 }
 
-// add adds x, rounded to z's unit, to a matrix z that is being built; or
-// subtracts it, if flip is all ones.
-func (z *Matrix) add(x *Matrix, flip big.Word) *Matrix {
-	parallel.Ranges(z.rows, 4*z.cols*z.width, func(from, to int) {
-		for i := from; i < to; i++ {
-			for j := range z.cols {
-				z.at(i, j).addShifted(x.at(i, j), z.exp-x.exp, flip)
-			}
+// set fills z, which is zero, with x rounded to z's unit.
+func (z *Matrix) set(x *Matrix) *Matrix {
+	return z.fill(4, func(from, to int) { z.addRows(x, 0, from, to) })
+}
+
+// addRows adds some rows of x, rounded to z's unit, to those of z; or subtracts them, if flip is all ones.
+func (z *Matrix) addRows(x *Matrix, flip big.Word, from, to int) {
+	shift := z.exp - x.exp
+	for i := from; i < to; i++ {
+		for j := range z.cols {
+			z.at(i, j).addShifted(x.at(i, j), shift, flip)
 		}
-	})
-	return z
+	}
 }
 
 // Stack returns the matrices one below the other.
@@ -70,10 +76,10 @@ func Stack(parts ...*Matrix) *Matrix {
 	z := allocate(rows, parts[0].cols, top-unit, unit)
 	rows = 0
 	for _, p := range parts {
-		z.view(rows, rows+p.rows).add(p, 0)
+		z.bitSpan = z.union(z.view(rows, rows+p.rows).set(p).bitSpan)
 		rows += p.rows
 	}
-	return z.measure()
+	return z
 }
 
 // ScaleRows returns diag(factors)·m, where factors is a column. It also returns

@@ -14,6 +14,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/truedigits/truedigits/linalg/internal/pages"
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 )
@@ -48,30 +49,24 @@ func allocate(rows, cols, size, exp int) *Matrix {
 	w := wordsFor(max(size, 0))
 	return &Matrix{
 		rows: rows, cols: cols, rowStep: cols * w, colStep: w, width: w,
-		words: zeros(rows * cols * w), exp: exp, bitSpan: bitSpan{trailing: -1},
+		words: pages.Zeros[big.Word](rows * cols * w), exp: exp, bitSpan: bitSpan{trailing: -1},
 	}
 }
 
-// zeros returns n words to add to. A fresh page faults twice if it is read before
-// it is written, and the second fault stops every core; so each is written first.
-func zeros(n int) []big.Word {
-	const page = 4096 / 8
-	words := make([]big.Word, n)
-	if n >= 16*page {
-		parallel.Ranges(n/page, 200, func(from, to int) {
-			for k := from; k < to; k++ {
-				words[k*page] = 0
-			}
-		})
-	}
-	return words
-}
-
-// fill calls setRows on ranges of rows in parallel, and then measures m.
+// fill calls setRows on ranges of rows in parallel, and measures each while it is in the cache.
 // cost estimates the nanoseconds that a word of the result takes.
 func (m *Matrix) fill(cost int, setRows func(from, to int)) *Matrix {
-	parallel.Ranges(m.rows, cost*m.rowStep, setRows)
-	return m.measure()
+	whole := bitSpan{trailing: -1}
+	var mu sync.Mutex
+	parallel.Ranges(m.rows, cost*m.rowStep, func(from, to int) {
+		setRows(from, to)
+		part := m.spanOf(from, to)
+		mu.Lock()
+		defer mu.Unlock()
+		whole = whole.union(part)
+	})
+	m.bitSpan = whole
+	return m
 }
 
 // bitSpan says which bits some integers use.
@@ -80,11 +75,12 @@ type bitSpan struct {
 	trailing int // and are multiples of 2^trailing; −1 if all are zero
 }
 
-// measure finds the span of a new matrix.
-func (m *Matrix) measure() *Matrix {
-	m.bitSpan = m.spanOf(0, m.rows)
-	return m
+func (s bitSpan) union(t bitSpan) bitSpan {
+	return bitSpan{max(s.size, t.size), int(min(uint(s.trailing), uint(t.trailing)))}
 }
+
+// measure finds the span of a new matrix.
+func (m *Matrix) measure() *Matrix { return m.fill(1, func(int, int) {}) }
 
 // spanOf finds the span of the rows from ≤ i < to.
 func (m *Matrix) spanOf(from, to int) bitSpan {

@@ -131,7 +131,9 @@ func (m *Matrix) usedDigits(i int) []big.Word {
 	used := make([]big.Word, m.width)
 	for j := range m.cols {
 		var sign big.Word
-		for k, w := range m.at(i, j) {
+		entry := m.at(i, j)
+		used := used[:len(entry)]
+		for k, w := range entry {
 			used[k] |= w ^ sign
 			sign = big.Word(int64(w) >> 63)
 		}

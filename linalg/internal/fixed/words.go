@@ -45,11 +45,20 @@ func (z integer) addShifted(x integer, shift int, flip big.Word) {
 		half = x.extended(k-1, sign) >> 63
 	}
 	carry := uint(half^flip) & 1
-	for i := range z {
-		high := x.extended(k+i+1, sign)
+	// Below x nothing is added: subtracting zeros only passes the carry on.
+	i := min(max(-k-1, 0), len(z))
+	for ; i < len(z) && k+i+1 < len(x); i++ {
+		high := x[k+i+1]
 		var sum uint
 		sum, carry = bits.Add(uint(z[i]), uint((low>>b|high<<1<<(63-b))^flip), carry)
 		z[i], low = big.Word(sum), high
+	}
+	// Above x there is only its sign, which changes nothing once it cancels the carry.
+	word, above := uint((low>>b|sign<<1<<(63-b))^flip), uint(sign^flip)
+	for ; i < len(z) && (word != above || above+carry != 0); i++ {
+		var sum uint
+		sum, carry = bits.Add(uint(z[i]), word, carry)
+		z[i], word = big.Word(sum), above
 	}
 }
 

@@ -143,7 +143,7 @@ func (s *Search) extract(ctx context.Context, width int) bool {
 	s.Values = make([]float64, width)
 	for j := range s.Values {
 		s.Values[j] = values[order[j]]
-		floats.AddScaled(s.directions.Row(j), -s.Values[j], s.Vectors.Row(j))
+		dense.AddScaled(s.directions.Row(j), -s.Values[j], s.Vectors.Row(j))
 	}
 	s.Residuals = s.directions.RowNorms()
 	return true
@@ -171,7 +171,7 @@ func orthonormalize(ctx context.Context, x, q dense.Matrix) dense.Matrix {
 		for i, before := range lengths {
 			row := x.Row(i)
 			for j := range kept {
-				floats.AddScaled(row, -dense.Dot(row, x.Row(j)), x.Row(j))
+				dense.AddScaled(row, -dense.Dot(row, x.Row(j)), x.Row(j))
 			}
 			if after := math.Sqrt(dense.Dot(row, row)); after > leastShare*before {
 				floats.ScaleTo(x.Row(kept), 1/after, row)

@@ -49,13 +49,13 @@ func (s Shifted) Solve(ctx context.Context, r dense.Matrix, share float64) dense
 		images := s.Apply(directions.Pick(open))
 		for k, j := range open {
 			floats.Scale(-1, images.Row(k))
-			floats.AddScaled(images.Row(k), s.Shifts[j], directions.Row(j))
+			dense.AddScaled(images.Row(k), s.Shifts[j], directions.Row(j))
 		}
 		Project(ctx, images, s.Known)
 		for k, j := range open {
 			length := energies[j] / dense.Dot(directions.Row(j), images.Row(k))
-			floats.AddScaled(z.Row(j), length, directions.Row(j))
-			floats.AddScaled(r.Row(j), -length, images.Row(k))
+			dense.AddScaled(z.Row(j), length, directions.Row(j))
+			dense.AddScaled(r.Row(j), -length, images.Row(k))
 		}
 	}
 	return z

@@ -65,7 +65,7 @@ func (s *step) rebuildTail(ctx context.Context, run []int, before float64) {
 	images := long.Residuals.Pick(run).Clone()
 	var noise float64
 	for k, j := range run {
-		floats.AddScaled(images.Row(k), s.Values[j].High, long.Vectors.High.Row(j))
+		dense.AddScaled(images.Row(k), s.Values[j].High, long.Vectors.High.Row(j))
 		noise = max(noise, 4*long.Slack[j])
 	}
 	outside := slices.DeleteFunc(residual.Indices(0, len(s.Values)), func(j int) bool {

@@ -38,7 +38,7 @@ const (
 type others struct {
 	Problem
 	apply krylov.Apply
-	// Beyond limit, and as far as gap below it, there are only the candidates' keys.
+	// Beyond limit there are only the candidates' keys, and the others seem to begin a gap below it.
 	limit, gap, spread float64
 	// factors has for each sign the factor that proved that.
 	factors map[float64]*dense.Matrix
@@ -57,17 +57,32 @@ func (p Problem) Leading(ctx context.Context, end End, clusterGap float64) *Cand
 	}
 	width := min(len(p.Values)+spare, p.Order())
 	search := krylov.NewSearch(ctx, o.apply, end.Key, p.firstBasis(ctx), width)
+	proved := func(count int) *Candidates {
+		rest := o.count(ctx, form, search, end, count)
+		if rest == nil {
+			return nil
+		}
+		c := p.fromShort(ctx, search.Values[:count], search.Vectors.RowRange(0, count), epsilon64)
+		if c != nil {
+			c.Rest, c.others = rest, o
+		}
+		return c
+	}
+	if search == nil {
+		return nil
+	}
+	if o.presumeGap(search, end, clusterGap) {
+		if c := proved(len(p.Values)); c != nil {
+			return c
+		}
+	}
 	// If the count fails, a value is missing or the next one is closer than it seemed.
 	for _, certainty := range []float64{4, 64, 4096} {
 		count := o.findGap(ctx, search, end, clusterGap, certainty)
 		if count == 0 {
 			return nil
 		}
-		if rest := o.count(ctx, form, search, end, count); rest != nil {
-			c := p.fromShort(ctx, search.Values[:count], search.Vectors.RowRange(0, count), epsilon64)
-			if c != nil {
-				c.Rest, c.others = rest, o
-			}
+		if c := proved(count); c != nil {
 			return c
 		}
 	}
@@ -88,14 +103,35 @@ func (p Problem) firstBasis(ctx context.Context) dense.Matrix {
 	}
 }
 
+// converged is the share of the gap that a residual must be below for Newton's method.
+const converged = 0x1p-20
+
+// presumeGap reports whether the answer's pairs of a large matrix are so good that it pays to
+// try the count without looking for the next value. The limit is then just below the last
+// pair: the next value is seldom much closer to that than the pairs are to each other.
+func (o *others) presumeGap(search *krylov.Search, end End, clusterGap float64) bool {
+	const leastOrder, share = 500, 0x1p-7
+	count := len(o.Values)
+	if o.Order() < leastOrder || count >= len(search.Values) {
+		return false
+	}
+	last := end.Key(search.Values[count-1])
+	spacing := last - end.Key(search.Values[count]) // at least the true gap
+	if count > 1 {
+		spacing = min(spacing, end.Key(search.Values[count-2])-last)
+	} else {
+		spacing /= math.Sqrt(float64(o.Order()))
+	}
+	o.gap, o.spread = spacing/2, search.Spread
+	o.limit = last - share*spacing
+	return share*spacing > o.leastGap(last, clusterGap) &&
+		floats.Max(search.Residuals[:count]) <= converged*spacing
+}
+
 // findGap searches until the wanted pairs, and perhaps a few more, are close enough
 // for Newton's method and the next value seems to lie clearly below them: its residual
 // is less than the gap over certainty. It returns how many pairs that is, or 0.
 func (o *others) findGap(ctx context.Context, search *krylov.Search, end End, clusterGap, certainty float64) int {
-	const converged = 0x1p-20 // of the gap
-	if search == nil {
-		return 0
-	}
 	n, wanted := o.Order(), len(o.Values)
 	mostWidth := min(n, 2*wanted+wholeOrder)
 	alive := true
@@ -126,26 +162,25 @@ func (o *others) findGap(ctx context.Context, search *krylov.Search, end End, cl
 // firstGap returns the first gap after the wanted Ritz values that a proof can use, and
 // how many values come before it; or zeros.
 func (o *others) firstGap(search *krylov.Search, end End, clusterGap float64) (count int, gap float64) {
-	// The factorisation's shift is about n·u times the trace of limit·I − M.
-	n, size := float64(o.Order()), o.A.Size()
-	if o.Singular {
-		size *= size
-	}
 	for count = len(o.Values); count < len(search.Values); count++ {
 		last := end.Key(search.Values[count-1])
-		trace := n * math.Abs(last)
-		if o.Singular {
-			trace += 2 * size
-		} else {
-			trace += 2 * math.Sqrt(n) * size
-		}
-		resolution := (n*dense.Roundoff + o.A.Error(1)/o.A.Size()) * trace
-		gap = last - end.Key(search.Values[count])
-		if gap > 4*max(clusterGap*math.Abs(last), resolution) {
+		if gap = last - end.Key(search.Values[count]); gap > o.leastGap(last, clusterGap) {
 			return count, gap
 		}
 	}
 	return 0, 0
+}
+
+// leastGap is the narrowest gap below a key that ends a cluster, and that the count can tell.
+// The factorisation's shift is about n·u times the trace of limit·I − M.
+func (o *others) leastGap(key, clusterGap float64) float64 {
+	n, size := float64(o.Order()), o.A.Size()
+	trace := n*math.Abs(key) + 2*math.Sqrt(n)*size
+	if o.Singular {
+		trace = n*math.Abs(key) + 2*size*size
+	}
+	resolution := (n*dense.Roundoff + o.A.Error(1)/size) * trace
+	return 4 * max(clusterGap*math.Abs(key), resolution)
 }
 
 // count proves that no value but those of the first Ritz pairs has a key beyond the limit.
@@ -184,7 +219,7 @@ func (o *others) correct(ctx context.Context, s *step, steps []dense.Matrix) {
 	for k, j := range s.rows {
 		shift := s.Values[j].High
 		if o.Singular {
-			floats.AddScaled(r.Row(k), shift, short.Residuals.Row(j))
+			dense.AddScaled(r.Row(k), shift, short.Residuals.Row(j))
 			shift *= shift
 		}
 		systems.Shifts = append(systems.Shifts, shift)
@@ -197,17 +232,18 @@ func (o *others) correct(ctx context.Context, s *step, steps []dense.Matrix) {
 	if o.Singular {
 		images := times(ctx, z, o.A.T())
 		for k, j := range s.rows[:s.tail] {
-			floats.AddScaled(steps[residual.Long].Row(k), 1/s.Values[j].High, images.Row(k))
+			dense.AddScaled(steps[residual.Long].Row(k), 1/s.Values[j].High, images.Row(k))
 		}
 	}
 }
 
 // factorFor returns the factor that speeds up the system with the given shift, if one
 // does. At a distance d from the other values the condition number is about d/gap with
-// it, and spread/d without.
+// it, and spread/d without. With it, few values are far from 1, and that is worth much more.
 func (o *others) factorFor(shift float64) *dense.Matrix {
+	const worth = 64
 	for sign, factor := range o.factors {
-		if d := sign*shift - o.limit + o.gap; d > o.gap && d*d < o.gap*o.spread {
+		if d := sign*shift - o.limit + o.gap; d > o.gap && d*d < worth*o.gap*o.spread {
 			return factor
 		}
 	}

@@ -13,8 +13,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/internal/residual"
 	"github.com/truedigits/truedigits/linalg/parallel"
@@ -178,7 +176,7 @@ func (s *step) corrections(ctx context.Context) (shifts []float64, steps []dense
 	if s.Singular() {
 		long := s.Sides[residual.Long].Residuals
 		parallel.Each(s.tail, long.Cols, func(k int) {
-			floats.AddScaled(steps[residual.Long].Row(k), 1/s.Values[s.rows[k]].High, long.Row(s.rows[k]))
+			dense.AddScaled(steps[residual.Long].Row(k), 1/s.Values[s.rows[k]].High, long.Row(s.rows[k]))
 		})
 	}
 	if s.others != nil {

@@ -11,7 +11,7 @@ package refine
 // In float64 those would still hold ε of the largest values' vectors, which drowns a
 // small value. So only their coordinates in the rows of N are kept. Each row is as good
 // as annihilated by the larger pivots, and the combinations have residuals of about ε
-// times their own values.
+// times their own values. polish.go takes them on to the digits that are wanted.
 
 import (
 	"context"
@@ -26,13 +26,19 @@ import (
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
+// mostPolishBits is the most that a guess is taken to. Each of its steps gains a float64's
+// bits, and the solver's double them.
+const mostPolishBits = 4 * floatBits
+
 // steepGuess returns new candidates for a pass that hides values, with the precision
 // for the steps that follow. It returns no vectors if the matrix gives no pivot.
 func (s *Solver) steepGuess(ctx context.Context, pass *Pass) (candidates, error) {
-	// spareBits is for a gap that is somewhat smaller than its value. Two steps from
-	// float64 cannot use more than mostBits, whatever the goal.
-	const spareBits, mostBits = 16, 4 * floatBits
-	belowPivot := min(s.bitsBelowGap(1)+spareBits, mostBits)
+	const spareBits = 16 // for a gap that is somewhat smaller than its value
+	belowPivot := min(s.bitsBelowGap(1)+spareBits, mostPolishBits)
+	polishBits := belowPivot - spareBits/2
+	if s.options.Accept != nil { // the values of the plain guess have twice its bits, and may do
+		polishBits = 0
+	}
 	wanted := s.nonzeroValues()
 	bits := max(2*pass.Bits, 4*firstBits) // a try in fewer bits costs as much, and seldom succeeds
 	for {
@@ -55,7 +61,7 @@ func (s *Solver) steepGuess(ctx context.Context, pass *Pass) (candidates, error)
 			bits = min(max(depth+belowPivot, pass.Bits), s.cap.bits)
 		}
 		if complete || bits == s.cap.bits {
-			return candidates{e.eigenvectors(ctx, bits), origin{madeAt: bits, guessed: true}}, nil
+			return candidates{e.eigenvectors(ctx, bits, polishBits), origin{madeAt: bits, guessed: true}}, nil
 		}
 		// The pivots that are left may fall as the others did, or faster, or lie beyond a chasm.
 		needed := depth*wanted/found + belowPivot
@@ -87,7 +93,7 @@ type weightedRow struct {
 func (r *weightedRow) y() []float64 { return r.data[:len(r.data)/2] }
 
 func (r *weightedRow) normalize() {
-	r.square = floats.Dot(r.y(), r.y())
+	r.square = dense.Dot(r.y(), r.y())
 	floats.Scale(1/math.Sqrt(r.square), r.data)
 	mantissa, exp := math.Frexp(r.mantissa / r.square)
 	r.square, r.mantissa = 1, mantissa
@@ -97,10 +103,16 @@ func (r *weightedRow) normalize() {
 // farBits is the ratio of two values beyond which the larger does not move the smaller's row.
 const farBits = 80
 
-// eigenvectors returns candidates, as rows to the given bits; or nil.
-func (e *elimination) eigenvectors(ctx context.Context, bits int) *fixed.Matrix {
-	n := len(e.order)
-	exact := e.rows()
+// mostCoordinateBits bounds the coordinates of an eigenvector in the rows of N.
+const mostCoordinateBits = 30
+
+// eigenvectors returns candidates, as rows to the given bits, of which about polishBits are correct; or nil.
+func (e *elimination) eigenvectors(ctx context.Context, bits, polishBits int) *fixed.Matrix {
+	n, exact := len(e.order), e.rows()
+	pivots := slices.Clone(e.pivots)
+	for len(pivots) < n { // far apart, so that their rows are only made orthonormal
+		pivots = append(pivots, new(big.Float).SetMantExp(pivots[len(pivots)-1], -2*mostPolishBits))
+	}
 	approximate := dense.FromSlice(n, n, exact.Floats(0))
 	rows := make([]weightedRow, n)
 	for k := range rows {
@@ -108,40 +120,24 @@ func (e *elimination) eigenvectors(ctx context.Context, bits int) *fixed.Matrix 
 		r.data = make([]float64, 2*n)
 		copy(r.data, approximate.Row(k))
 		r.data[n+k] = 1
-		if k < len(e.pivots) {
-			var mantissa big.Float
-			r.exp = e.pivots[k].MantExp(&mantissa)
-			r.mantissa, _ = mantissa.Float64()
-		} else { // far apart, so that these are only made orthonormal
-			r.mantissa, r.exp = 1, rows[k-1].exp-2*farBits
-		}
+		var mantissa big.Float
+		r.exp = pivots[k].MantExp(&mantissa)
+		r.mantissa, _ = mantissa.Float64()
 	}
-	pivots := slices.Clone(rows)
 	if !orthogonalize(ctx, rows) {
 		return nil
 	}
-
-	// Coordinate k of an eigenvector v is λ/dₖ·(v·Nₖ). That gives the tiny ones,
-	// which the rotations drop, and which would leave a residual as large as λ.
-	const tinyBits, topBits = 8, 64
-	coordinates := fixed.FromScaled(n, n, topBits, -bits, func(j, k int) (float64, int) {
-		r, pivot := &rows[j], &pivots[k]
-		if k >= len(e.pivots) || pivot.exp < r.exp+tinyBits {
-			return r.data[n+k], 0
-		}
-		if j >= len(e.pivots) {
-			return 0, 0
-		}
-		return r.mantissa / pivot.mantissa * floats.Dot(r.y(), approximate.Row(k)), r.exp - pivot.exp
-	})
-	return approxDots(ctx, coordinates, exact.T(), -bits)
+	const guardBits = 16
+	g := newGraded(ctx, exact, pivots, rows, max(polishBits, floatBits)+guardBits)
+	g.polish(ctx, polishBits)
+	return approxDots(ctx, g.coordinates(len(e.pivots), -bits), exact.T(), -bits)
 }
 
 // orthogonalize makes the rows orthonormal without changing their sum, and reports
 // whether their coordinates stayed moderate.
 func orthogonalize(ctx context.Context, rows []weightedRow) bool {
 	// The cosines fall quadratically, so a sweep that meets none above nearlyDone is the last.
-	const maxSweeps, nearlyDone, largest = 30, 0x1p-30, 0x1p30
+	const maxSweeps, nearlyDone, largest = 30, 0x1p-30, 1 << mostCoordinateBits
 	worst := 1.0
 	for sweeps := 0; ctx.Err() == nil; sweeps++ {
 		for k := range rows {
@@ -184,7 +180,7 @@ func sweep(ctx context.Context, rows []weightedRow) float64 {
 // rotation of the rows over the roots of their values, a hyperbolic one if those
 // differ in sign, written as two shears whose scales go into the values.
 func rotate(heavy, light *weightedRow) (cosine float64) {
-	dot := floats.Dot(heavy.y(), light.y())
+	dot := dense.Dot(heavy.y(), light.y())
 	cosine = math.Abs(dot) / math.Sqrt(heavy.square*light.square)
 	if cosine <= 0x1p-52 {
 		return cosine
@@ -199,13 +195,13 @@ func rotate(heavy, light *weightedRow) (cosine float64) {
 	difference := heavy.square - ratio*light.square
 	shear := 2 * dot / (difference + math.Copysign(math.Sqrt(difference*difference+4*ratio*dot*dot), difference))
 	scale := 1 + shear*shear*ratio
-	floats.AddScaled(light.data, -shear, heavy.data)
+	dense.AddScaled(light.data, -shear, heavy.data)
 	light.mantissa *= scale
-	light.square = floats.Dot(light.y(), light.y())
+	light.square = dense.Dot(light.y(), light.y())
 	if ratio != 0 {
-		floats.AddScaled(heavy.data, shear*ratio/scale, light.data)
+		dense.AddScaled(heavy.data, shear*ratio/scale, light.data)
 		heavy.mantissa /= scale
-		heavy.square = floats.Dot(heavy.y(), heavy.y())
+		heavy.square = dense.Dot(heavy.y(), heavy.y())
 	}
 	return cosine
 }

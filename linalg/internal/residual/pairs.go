@@ -131,7 +131,7 @@ func (p *Pairs) Move(ctx context.Context, rows []int, shifts []float64, steps []
 			err += image.LessMultiple(change, p.Values[j], twofold.Vector{High: steps[side].Row(k)})
 			terms := dense.Norm(r) + dense.Norm(change) + math.Abs(shifts[k])*dense.Norm(w)
 			floats.Add(r, change)
-			floats.AddScaled(r, -shifts[k], w)
+			dense.AddScaled(r, -shifts[k], w)
 			// The new vectors and the new value are rounded to two words.
 			factors := s.Operator.Size() + math.Abs(p.Values[j].High) + math.Abs(shifts[k])
 			moved := twofold.Roundoff * factors * lengths[k]

@@ -1,6 +1,6 @@
 // Package tile holds the kernels that are written in assembly: a small block of a
 // matrix product. [Add] takes any float64 numbers. [Product] takes integers held
-// in float64, and reduces the result modulo primes.
+// in float64, and reduces the result modulo primes. rows.go has those for single rows.
 //
 // While the sum of the integer terms' magnitudes is at most 2⁵³ nothing rounds, so
 // fused multiply-adds and the order of summation cannot change the result.
@@ -32,11 +32,12 @@ func Product(terms int, a, b, c []float64, stride int, moduli *Moduli, ahead *fl
 	productGo(terms, a, b, c, stride, moduli)
 }
 
-// Kernel is one implementation of Product and Add.
+// Kernel is one implementation of them all.
 type Kernel struct {
 	Name     string
 	assembly func(terms int, a, b, c *float64, stride int, moduli *Moduli, ahead *float64)
 	adder    adder // if it is missing, Add goes through Product
+	rows     *rowKernels
 }
 
 // Kernels lists those that the processor can run, fastest first.

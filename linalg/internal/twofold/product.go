@@ -18,6 +18,8 @@ import (
 	"math/bits"
 
 	"github.com/truedigits/truedigits/linalg/internal/dense"
+	"github.com/truedigits/truedigits/linalg/internal/pages"
+	"github.com/truedigits/truedigits/linalg/internal/tile"
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
@@ -63,6 +65,9 @@ func Mul(ctx context.Context, x, y Matrix, longest float64, levels int) Matrix {
 	if levels == 1 {
 		return Matrix{High: dense.Mul(ctx, x.High, y.High)}
 	}
+	if isThin(x.High, y.High) && termwiseAccuracy(x.High.Cols) <= Accuracy(levels, x.High.Cols) {
+		return termwise(ctx, x, y)
+	}
 	z := New(x.High.Rows, y.High.Cols)
 	p := newSliced(x.High, y.High, levels)
 	norms := x.High.RowNorms()
@@ -103,7 +108,7 @@ func newSliced(x, y dense.Matrix, levels int) *sliced {
 		right:  newCutter(cols*terms, levels-1, sliceBits(x.Cols)),
 	}
 	for range levels - 2 {
-		p.sums = append(p.sums, make([]float64, rows*cols))
+		p.sums = append(p.sums, pages.Zeros[float64](rows*cols))
 	}
 	return p
 }
@@ -189,7 +194,10 @@ func (c cutter) cut(m Matrix, norm func(row int) float64) (slices, rests []dense
 	parallel.Ranges(rows, 2*len(slices)*cols, func(from, to int) {
 		var low []float64
 		for i := from; i < to; i++ {
-			low = append(low[:0], m.Row(i).Low...)
+			low = low[:0]
+			if given := m.Row(i).Low; Largest(given) != 0 {
+				low = append(low, given...)
+			}
 			_, exp := math.Frexp(max(norm(i), LeastNorm))
 			for l, slice := range slices {
 				cutRow(slice.Row(i), rests[l+1].Row(i), rests[l].Row(i), low, exp-firstBits-l*c.bits)
@@ -203,10 +211,9 @@ func (c cutter) cut(m Matrix, norm func(row int) float64) (slices, rests []dense
 // rest + low. An empty low means zero.
 func cutRow(slice, rest, high, low []float64, unit int) {
 	rounder := math.Ldexp(3, 51+unit) // its last bit is the unit
-	slice, rest = slice[:len(high)], rest[:len(high)]
-	for k, x := range high {
-		rounded := (x + rounder) - rounder
-		slice[k], rest[k] = rounded, x-rounded
+	for k := tile.Cut(slice, rest, high, rounder); k < len(high); k++ {
+		rounded := (high[k] + rounder) - rounder
+		slice[k], rest[k] = rounded, high[k]-rounded
 	}
 	for k, x := range low {
 		rest[k], low[k] = twoSum(rest[k], x)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
@@ -100,7 +98,7 @@ func (a sparse) Times(ctx context.Context, x Matrix, levels int) Matrix {
 			indices, values := a.byColumns.line(j)
 			for k, i := range indices {
 				if levels == 1 {
-					floats.AddScaled(sum.High, values[k], x.High.Row(i))
+					dense.AddScaled(sum.High, values[k], x.High.Row(i))
 				} else {
 					sum.AddMultiple(values[k], x.Row(i))
 				}

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/truedigits/truedigits/linalg/internal/dense"
+	"github.com/truedigits/truedigits/linalg/internal/tile"
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 )
@@ -148,17 +149,13 @@ func (v Vector) Normalize() {
 }
 
 // Add adds x to v, which has both words.
-func (v Vector) Add(x []float64) {
-	for k, term := range x {
-		sum := Number{v.High[k], v.Low[k]}.Plus(term)
-		v.High[k], v.Low[k] = sum.High, sum.Low
-	}
-}
+func (v Vector) Add(x []float64) { v.AddMultiple(1, Vector{High: x}) }
 
 // AddMultiple adds a·x to v, which has both words.
 func (v Vector) AddMultiple(a float64, x Vector) {
 	high, low := v.High[:len(x.High)], v.Low[:len(x.High)]
-	for k, entry := range x.High {
+	for k := tile.AddMultiple(high, low, a, x.High, x.Low); k < len(high); k++ {
+		entry := x.High[k]
 		product := float64(a * entry)
 		rest := math.FMA(a, entry, -product) + a*x.low(k)
 		sum, lost := twoSum(high[k], product)

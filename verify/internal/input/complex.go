@@ -95,10 +95,33 @@ func (m Matrix) Triangle(upper, mirror bool) Matrix {
 	return z
 }
 
+// IsPlainSymmetric reports whether a square m is real, has no entries beyond float64's, and equals its transpose.
+func (m Matrix) IsPlainSymmetric() bool {
+	if m.Exact != nil || m.Imag != nil {
+		return false
+	}
+	const band = 8 // rows, which share the cache lines of their mirror images
+	raw := m.RawMatrix()
+	for top := 0; top < raw.Rows; top += band {
+		bottom := min(top+band, raw.Rows)
+		for j := range bottom {
+			for k, x := range raw.Data[j*raw.Stride+top : j*raw.Stride+bottom] {
+				if x != raw.Data[(top+k)*raw.Stride+j] {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
 // Asymmetry finds where a square m differs most from its conjugate transpose, and is ""
 // if it does not. withinRounding allows a difference of 8n·ε times the geometric mean of
 // the largest entries of the two rows, which forming either entry can leave.
 func (m Matrix) Asymmetry() (where string, withinRounding bool) {
+	if m.IsPlainSymmetric() {
+		return "", true
+	}
 	n, _ := m.Dims()
 	roots := make([]float64, n)
 	for i := range roots {

@@ -31,7 +31,7 @@ func (q Question) checkSymmetry() (warnings []string, err error) {
 
 // mirrored returns the symmetric matrix that has one triangle of d; d itself if it can.
 func mirrored(d input.Matrix, upper bool) input.Matrix {
-	if d.Exact == nil && d.Imag == nil && mat.Equal(d.Dense, d.T()) {
+	if d.IsPlainSymmetric() {
 		return d
 	}
 	return d.Triangle(upper, true)

@@ -18,82 +18,6 @@ import (
 	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
-// doubled is the vector high + low.
-type doubled struct{ high, low []float64 }
-
-// doubledMatrix is the matrix high + low, of Frobenius norm at most norm. low may be nil.
-type doubledMatrix struct {
-	high, low *mat.Dense
-	norm      float64
-}
-
-// apply returns M·x, or Mᵀ·x. Each sum starts from an offset so large that what
-// a term adds to it is known exactly; the rest of the term goes to the low part.
-func (m doubledMatrix) apply(x doubled, transposed bool) doubled {
-	rows, cols := m.high.Dims()
-	_, exp := math.Frexp(m.norm * floats.Norm(x.high, 2))
-	offset := math.Ldexp(3, exp+1)
-	length := rows
-	if transposed {
-		length = cols
-	}
-	y := doubled{slices.Repeat([]float64{offset}, length), make([]float64, length)}
-	for i := range rows {
-		row := m.high.RawRowView(i)
-		if transposed {
-			xHigh, xLow := x.high[i], x.low[i]
-			high, low := y.high[:len(row)], y.low[:len(row)]
-			for j, a := range row {
-				sum := math.FMA(a, xHigh, high[j])
-				high[j], low[j] = sum, low[j]+(math.FMA(a, xHigh, high[j]-sum)+a*xLow)
-			}
-			continue
-		}
-		xHigh, xLow := x.high[:len(row)], x.low[:len(row)]
-		high, low := offset, 0.0
-		for j, a := range row {
-			sum := math.FMA(a, xHigh[j], high)
-			high, low = sum, low+(math.FMA(a, xHigh[j], high-sum)+a*xLow[j])
-		}
-		y.high[i], y.low[i] = high, low
-	}
-	floats.AddConst(-offset, y.high)
-	if m.low != nil {
-		var low mat.Matrix = m.low
-		if transposed {
-			low = low.T()
-		}
-		var rest mat.VecDense
-		rest.MulVec(low, mat.NewVecDense(len(x.high), x.high))
-		floats.Add(y.low, rest.RawVector().Data)
-	}
-	return y
-}
-
-// scaled multiplies x entry by entry.
-func (x doubled) scaled(factors []float64) doubled {
-	y := doubled{make([]float64, len(factors)), make([]float64, len(factors))}
-	for j, f := range factors {
-		y.high[j] = float64(f * x.high[j])
-		y.low[j] = math.FMA(f, x.high[j], -y.high[j]) + f*x.low[j]
-	}
-	return y
-}
-
-// minus returns x − y in float64. It overwrites x.
-func (x doubled) minus(y doubled) []float64 {
-	for k := range x.high {
-		x.high[k] = (x.high[k] - y.high[k]) + (x.low[k] - y.low[k])
-	}
-	return x.high
-}
-
-func widen(x []float64) doubled { return doubled{x, make([]float64, len(x))} }
-
-func doubledOf(x Vectors) doubledMatrix {
-	return doubledMatrix{high: x.Dense, norm: mat.Norm(x.Dense, 2)}
-}
-
 const float64Epsilon = 0x1p-52
 
 func (f formula) estimate(ctx context.Context) precision.Bound {
@@ -101,14 +25,14 @@ func (f formula) estimate(ctx context.Context) precision.Bound {
 		return estimateNorm(ctx, f.enclose(ctx))
 	}
 	applied, scaled := f.operands()
-	q := doubledOf(applied)
+	q := doubledOf(applied.Dense)
 	if f.kind == Orthogonality {
 		return precision.BoundOf(lanczosNorm(ctx, applied.Count(), func(x []float64, _ bool) []float64 {
 			return q.apply(q.apply(widen(x), false), true).minus(widen(x))
 		}))
 	}
 	a, exp := f.scaledMatrix(ctx)
-	p := doubledOf(scaled)
+	p := doubledOf(scaled.Dense)
 	values := make([]float64, len(f.Values))
 	for j, v := range f.Values {
 		values[j] = v.Scale(-exp).Float64()

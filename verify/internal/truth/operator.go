@@ -78,15 +78,14 @@ func (o *Operator) scaledMatrix(ctx context.Context) (m doubledMatrix, exp int) 
 	}
 	const ordinaryExp = 40
 	if o.floats != nil && -ordinaryExp < exp && exp < ordinaryExp {
-		return o.scaled.get(ctx, func() doubledMatrix { return doubledOf(Vectors{Dense: o.floats}) }), 0
+		return o.scaled.get(ctx, func() doubledMatrix { return doubledOf(o.floats) }), 0
 	}
 	return o.scaled.get(ctx, func() doubledMatrix {
 		a := o.matrix(ctx, 64).Mid().Scale(-exp)
-		m := doubledMatrix{high: a.ApproxFloats()}
+		m := doubledOf(a.ApproxFloats())
 		if rest := linalg.Sub(a, linalg.FromFloats(m.high, 120).Mid()); !rest.IsZero() {
 			m.low = rest.ApproxFloats()
 		}
-		m.norm = mat.Norm(m.high, 2)
 		return m
 	}), exp
 }
