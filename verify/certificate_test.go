@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/truedigits/truedigits/verify/internal/certify/certifytest"
+	"github.com/truedigits/truedigits/verify/internal/soak"
 )
 
 // roundedResult returns gonum's decomposition of a, as a user would bring it.
@@ -47,9 +48,21 @@ func prepared(a *mat.Dense, p Preparation) *mat.Dense {
 	return &z
 }
 
+// The only vector is exact, so the value is far narrower than the proof's precision.
+func TestCertificateOfOneStandardizedEntryHolds(t *testing.T) {
+	a := mat.NewDense(5, 3, nil)
+	a.Set(0, 2, 0x3ba4639248c5bp-51)
+	o := SpectrumOptions{Options: referenceOnly, Preparation: &Preparation{Standardize: true, Unscaled: []int{0}}}
+	found, err := SVD(t.Context(), a, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	certifytest.Holds(t, found.Certificate)
+}
+
 // A certificate holds under any cap and preparation, and claims what the report does.
 func TestPropertyCertificatesOfResultsHold(t *testing.T) {
-	forSpectralSeeds(t, 150, func(rng *rand.Rand) {
+	soak.Each(t, 150, func(t *testing.T, rng *rand.Rand) {
 		a := awkwardMatrix(t, rng)
 		o := SpectrumOptions{Options: referenceOnly}
 		if rng.IntN(3) == 0 {

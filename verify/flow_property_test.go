@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/verify"
+	"github.com/truedigits/truedigits/verify/internal/soak"
 )
 
 // pathCase is a random problem, with its dynamics a′ = b − g·a in fractions.
@@ -72,7 +73,7 @@ func (c pathCase) check(t *testing.T, rng *rand.Rand, slack *big.Rat, oracle fun
 }
 
 func TestPropertyDescentMatchesALiteralLoop(t *testing.T) {
-	forRegressions(t, 150, func(rng *rand.Rand) {
+	soak.Each(t, 150, func(t *testing.T, rng *rand.Rand) {
 		c := randomPathCase(rng, 6, 30)
 		// The trace is at least λmax, and equal to it at rank one.
 		rate := big.NewRat(0, 1)
@@ -96,7 +97,7 @@ func TestPropertyDescentMatchesALiteralLoop(t *testing.T) {
 
 // The cap is too low to find the singular values that the faint columns or rows make.
 func TestPropertyFiniteTimesNeedNoRank(t *testing.T) {
-	forRegressions(t, 10, func(rng *rand.Rand) {
+	soak.Each(t, 10, func(t *testing.T, rng *rand.Rand) {
 		rows, cols := 2+rng.IntN(4), 2+rng.IntN(4)
 		x, y := mat.NewDense(rows, cols, nil), randomData(rng, rows, 1, 0)
 		faint := math.Ldexp(1, -330-rng.IntN(100))
@@ -144,7 +145,7 @@ func TestPropertyFiniteTimesNeedNoRank(t *testing.T) {
 }
 
 func TestPropertyFlowMatchesTheMatrixExponential(t *testing.T) {
-	forRegressions(t, 60, func(rng *rand.Rand) {
+	soak.Each(t, 60, func(t *testing.T, rng *rand.Rand) {
 		c := randomPathCase(rng, 5, 6)
 		c.options.Times = []float64{math.Pow(10, 16*rng.Float64()-4), 1e-30, math.Inf(1)}
 		c.check(t, rng, tenToThe(-200), func(time float64) ratRows {

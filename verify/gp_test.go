@@ -119,6 +119,21 @@ func TestPropertyGaussianProcessAgainstRationals(t *testing.T) {
 	})
 }
 
+// The test point has x·y/2 + 1 near 0, so its kernel value has fewer digits than any step gives it.
+func TestKernelValueThatCancelsIsNoInstability(t *testing.T) {
+	x, y := mat.NewDense(1, 2, []float64{0.5896132537804508, 0.48725697382011335}), mat.NewDense(1, 1, []float64{-1.25})
+	found, err := verify.GaussianProcess(t.Context(), x, y, verify.GaussianProcessOptions{
+		Kernel: verify.Kernel{Name: "poly", Gamma: big.NewRat(1, 2), Degree: 4}, Noise: big.NewRat(1, 1e10),
+		Test: mat.NewDense(1, 2, []float64{-2.9114513612181137, -0.63407680797238}),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if route := found.Routes[0]; route.Digits > 14 || !(route.BackwardError <= route.StableLimit) {
+		t.Errorf("%v digits, and the backward error %v of at most %v", route.Digits, route.BackwardError, route.StableLimit)
+	}
+}
+
 // The oracle at a finite time is the series (t/n)·Σ (−tK/n)ᵏ·y/(k + 1)!, and at the end a
 // ridge far below every eigenvalue that is not zero.
 func TestPropertyKernelFlowAgainstItsSeries(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/verify"
+	"github.com/truedigits/truedigits/verify/internal/soak"
 )
 
 // gradedCase has a column that is far larger or smaller than the others, or one such cell.
@@ -33,7 +34,7 @@ func gradedCase(rng *rand.Rand) weightedCase {
 }
 
 func TestPropertyGradedStatisticsMatchFractions(t *testing.T) {
-	forRegressions(t, 40, func(rng *rand.Rand) { gradedCase(rng).check(t, rng) })
+	soak.Each(t, 40, func(t *testing.T, rng *rand.Rand) { gradedCase(rng).check(t, rng) })
 }
 
 // The columns (0, 0, s, s), (1, 1, 0, 0) and (1, −1, 0, 0) are orthogonal, and the last two

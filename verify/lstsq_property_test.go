@@ -10,6 +10,7 @@ import (
 
 	"github.com/truedigits/truedigits/verify"
 	"github.com/truedigits/truedigits/verify/internal/certify/certifytest"
+	"github.com/truedigits/truedigits/verify/internal/soak"
 )
 
 // designOf is the matrix that the options make of x.
@@ -27,7 +28,7 @@ func designOf(x ratRows, o verify.LeastSquaresOptions) (design ratRows, firstPen
 }
 
 func TestPropertyLeastSquaresMatchesFractions(t *testing.T) {
-	forRegressions(t, 200, func(rng *rand.Rand) {
+	soak.Each(t, 200, func(t *testing.T, rng *rand.Rand) {
 		o := verify.LeastSquaresOptions{Intercept: rng.IntN(3) == 0, Ridge: randomRidge(rng)}
 		o.Digits, o.MinDigits = []int{3, 30, 30, 100}[rng.IntN(4)], float64(1+rng.IntN(17))
 		rows, cols, decades := 1+rng.IntN(8), 1+rng.IntN(6), []float64{4, 40, 40, 400}[rng.IntN(4)]
@@ -121,7 +122,7 @@ func stackedProblem(x, y verify.Data, o verify.LeastSquaresOptions) (*mat.Dense,
 // The oracle is the formula of Waldén, Karlson and Sun in float64, which is
 // accurate for errors as large as these.
 func TestPropertyBackwardErrorMatchesItsFormula(t *testing.T) {
-	forRegressions(t, 100, func(rng *rand.Rand) {
+	soak.Each(t, 100, func(t *testing.T, rng *rand.Rand) {
 		rows, cols := 1+rng.IntN(7), 1+rng.IntN(5)
 		x := randomData(rng, rows, cols, 0)
 		y := randomData(rng, rows, 1, 0)

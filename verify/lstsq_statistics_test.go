@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/verify"
+	"github.com/truedigits/truedigits/verify/internal/soak"
 )
 
 // weightedCase is a random regression with weights and several targets.
@@ -77,7 +78,7 @@ func (c weightedCase) mean() ratRows {
 }
 
 func TestPropertyStatisticsMatchFractions(t *testing.T) {
-	forRegressions(t, 120, func(rng *rand.Rand) { randomWeightedCase(rng).check(t, rng) })
+	soak.Each(t, 120, func(t *testing.T, rng *rand.Rand) { randomWeightedCase(rng).check(t, rng) })
 }
 
 // check takes the covariance from the estimator itself, E·W·Eᵀ, and not from an inverse.
@@ -139,7 +140,7 @@ func floorIf(capped bool) *big.Rat {
 
 // A result lies a hair to either side of the limit, which only exact numbers can state.
 func TestPropertyTrustIsProvedAtItsEdge(t *testing.T) {
-	forRegressions(t, 40, func(rng *rand.Rand) {
+	soak.Each(t, 40, func(t *testing.T, rng *rand.Rand) {
 		truth := big.NewRat(1+rng.Int64N(1000), 1+rng.Int64N(1000))
 		side, digits := int64(2*rng.IntN(2)-1), 1+rng.IntN(12)
 		excess := new(big.Rat).Mul(big.NewRat(side, 1), tenToThe(-17-rng.IntN(40)))
@@ -166,7 +167,7 @@ func TestPropertyTrustIsProvedAtItsEdge(t *testing.T) {
 
 // The singular values are 1 and 1/2 ± a hair, or 1/2 itself, in a rotated basis.
 func TestPropertyCutKeepsOnlyWhatIsProvedAbove(t *testing.T) {
-	forRegressions(t, 24, func(rng *rand.Rand) {
+	soak.Each(t, 24, func(t *testing.T, rng *rand.Rand) {
 		side := rng.IntN(3) - 1
 		sigma := new(big.Rat).Mul(big.NewRat(int64(side), 1), tenToThe(-20-rng.IntN(100)))
 		sigma.Add(sigma, big.NewRat(1, 2))
@@ -208,7 +209,7 @@ func TestQRIsStableAtTheEdgeOfTheRange(t *testing.T) {
 
 func TestPropertyQuickFitsMeasureAsFullOnesDo(t *testing.T) {
 	quickly := 0
-	forRegressions(t, 40, func(rng *rand.Rand) {
+	soak.Each(t, 40, func(t *testing.T, rng *rand.Rand) {
 		cols := 1 + rng.IntN(5)
 		x := randomData(rng, cols+1+rng.IntN(6), cols, 12)
 		y := randomData(rng, x.RawMatrix().Rows, 1, 0)

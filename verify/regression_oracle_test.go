@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -15,18 +14,6 @@ import (
 
 	"github.com/truedigits/truedigits/verify"
 )
-
-// forRegressions runs a property on quick seeds, times TRUEDIGITS_SOAK if that is set.
-func forRegressions(t *testing.T, quick int, property func(*rand.Rand)) {
-	factor, _ := strconv.Atoi(os.Getenv("TRUEDIGITS_SOAK"))
-	count := quick * max(factor, 1)
-	for seed := range count {
-		if property(rand.New(rand.NewPCG(uint64(seed), 5))); t.Failed() {
-			t.Fatalf("seed %d", seed)
-		}
-	}
-	t.Logf("%d cases", count)
-}
 
 // ratRows is a matrix of fractions.
 type ratRows [][]*big.Rat

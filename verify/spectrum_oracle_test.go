@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/verify/internal/soak"
 )
 
 type ratVector []*big.Rat
@@ -178,7 +180,7 @@ func encloses(t *testing.T, e Enclosure, x *big.Rat) bool {
 
 func TestPropertyEverySpectralClaimHolds(t *testing.T) {
 	decided := 0
-	forSpectralSeeds(t, 120, func(rng *rand.Rand) {
+	soak.Each(t, 120, func(t *testing.T, rng *rand.Rand) {
 		k, o := drawSpectrum(rng)
 		o.Routes, o.MaxBits = []string{}, []int{0, 0, 115, 130, 200, 400}[rng.IntN(6)]
 		o.MinDigits = []float64{3, 6, 12}[rng.IntN(3)]

@@ -4,26 +4,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"strconv"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/certify/certifytest"
+	"github.com/truedigits/truedigits/verify/internal/soak"
 )
-
-// forSpectralSeeds runs a property on quick seeds, times TRUEDIGITS_SOAK if that is set.
-func forSpectralSeeds(t *testing.T, quick int, property func(rng *rand.Rand)) {
-	factor, _ := strconv.Atoi(os.Getenv("TRUEDIGITS_SOAK"))
-	count := quick * max(factor, 1)
-	seed := 0
-	defer func() { t.Logf("%d cases; the last had seed %d", min(seed+1, count), min(seed, count-1)) }()
-	for ; seed < count; seed++ {
-		property(rand.New(rand.NewPCG(uint64(seed), 11)))
-	}
-}
 
 // awkwardMatrix draws from the classic families, and from small integers, which
 // bring repeated rows, ties and exact zeros.
@@ -71,7 +59,7 @@ func requireAgreement(t *testing.T, what string, first, second *Spectrum, conver
 var referenceOnly = Options{Routes: []string{}}
 
 func TestPropertySVDIsInvariantAndItsRoutesAreStable(t *testing.T) {
-	forSpectralSeeds(t, 100, func(rng *rand.Rand) {
+	soak.Each(t, 100, func(t *testing.T, rng *rand.Rand) {
 		a, exp := awkwardMatrix(t, rng), []int{0, 7, -850, 990}[rng.IntN(4)]
 		route := []string{"svd", "jacobi"}[rng.IntN(2)]
 		first := mustAudit(t, SVD, a, SpectrumOptions{Options: Options{Routes: []string{route}, MaxBackwardError: 1000}})
@@ -87,7 +75,7 @@ func TestPropertySVDIsInvariantAndItsRoutesAreStable(t *testing.T) {
 
 // The eigenvalues of [0 A; Aᵀ 0] are ±σ.
 func TestPropertyEigOfTheDilationIsTheSVD(t *testing.T) {
-	forSpectralSeeds(t, 60, func(rng *rand.Rand) {
+	soak.Each(t, 60, func(t *testing.T, rng *rand.Rand) {
 		a := awkwardMatrix(t, rng)
 		rows, cols := a.Dims()
 		dilation := mat.NewSymDense(rows+cols, nil)
@@ -106,7 +94,7 @@ func TestPropertyEigOfTheDilationIsTheSVD(t *testing.T) {
 }
 
 func TestPropertyLinearKernelPCAIsPCA(t *testing.T) {
-	forSpectralSeeds(t, 60, func(rng *rand.Rand) {
+	soak.Each(t, 60, func(t *testing.T, rng *rand.Rand) {
 		a := awkwardMatrix(t, rng)
 		pca := mustAudit(t, PCA, a, SpectrumOptions{})
 		certifytest.Holds(t, pca.Certificate)
@@ -117,7 +105,7 @@ func TestPropertyLinearKernelPCAIsPCA(t *testing.T) {
 
 // Scaling the points by 2^exp and γ by 4^−exp leaves a kernel as it is.
 func TestPropertyKernelPCAIsInvariant(t *testing.T) {
-	forSpectralSeeds(t, 40, func(rng *rand.Rand) {
+	soak.Each(t, 40, func(t *testing.T, rng *rand.Rand) {
 		a, exp := awkwardMatrix(t, rng), rng.IntN(200)-100
 		name, gamma := []string{"poly", "rbf", "sigmoid", "arccos"}[rng.IntN(4)], math.Ldexp(rng.Float64()+0.5, 3-rng.IntN(12))
 		o := SpectrumOptions{Options: Options{MaxBits: 130 + rng.IntN(300)}, NoCenter: rng.IntN(2) == 0}

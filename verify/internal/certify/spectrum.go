@@ -141,7 +141,7 @@ func mirrored(a exact.Matrix, upper bool) exact.Matrix {
 
 // scales returns binary fractions near to the factors that standardise the columns.
 func (d Decomposition) scales(ctx context.Context) []precision.Ball {
-	centered, bits := d.A.Centered(ctx), uint(d.Bits+scaleGuardBits)
+	centered, bits := d.A.Centered(ctx), uint(d.claimedBits()+scaleGuardBits)
 	degrees := product(big.NewInt(int64(d.Standardize)), product(centered.Denominator, centered.Denominator))
 	scales := linalg.RowDots(centered.Numerators.T(), centered.Numerators.T())
 	for j, square := range scales {
@@ -152,6 +152,18 @@ func (d Decomposition) scales(ctx context.Context) []precision.Ball {
 		}
 	}
 	return scales
+}
+
+// claimedBits is how far below the largest square of a value the claims tell squares apart.
+// That can be more than the proof worked in, where its residuals happened to be zero.
+func (d Decomposition) claimedBits() int {
+	bits, top := d.Bits, 2*d.Values[0].MaxAbs().Exp()
+	for _, value := range d.Values {
+		if !value.IsExact() {
+			bits = max(bits, top-value.MaxAbs().Mul(value.Rad()).Exp())
+		}
+	}
+	return bits
 }
 
 // claimedValues returns the reference's enclosures, as they are where a value is resolved and alone.

@@ -24,8 +24,8 @@ type yardsticks struct {
 	once sync.Once
 	// The Frobenius norms of A and of alpha, and the trace of A⁻¹.
 	system, alpha, inverseTrace float64
-	// For each test point: its own kernel value, and the norms of its kernel values k
-	// and of its weights A⁻¹k.
+	// For each test point: its own kernel value, and the norms of its kernel values k,
+	// or of their terms where those cancel, and of its weights A⁻¹k.
 	own, values, weights []float64
 }
 
@@ -48,6 +48,11 @@ func (r *reference) yardsticks(ctx context.Context) *yardsticks {
 			scale := r.cross.Scales[i].MaxAbs()
 			s.values = append(s.values, values[i].Mul(scale).Float64())
 			s.weights = append(s.weights, weights.Mul(scale).Float64())
+		}
+		for i, terms := range r.CrossTerms(ctx) {
+			if machine.IsFinite(terms) {
+				s.values[i] = max(s.values[i], terms)
+			}
 		}
 		if r.hasVariance() {
 			s.own = r.ApproxOwn(ctx, machine.Float64).RawMatrix().Data

@@ -5,8 +5,10 @@ package kernel
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/big"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
@@ -124,6 +126,29 @@ func (s Sample) Own(ctx context.Context, bits int) []precision.Ball {
 // Approx returns the matrix of some points against the training points, in machine precision.
 func (s Sample) Approx(ctx context.Context, points *mat.Dense, f machine.Format, expanded bool) *mat.Dense {
 	return s.amplified(s.Floats(ctx, points, s.Train.Dense, Arithmetic{Float32: f == machine.Float32, Expanded: expanded}), f)
+}
+
+// CrossTerms estimates, for each test point, the norm of the [Kernel.Terms] of its values
+// against the training points. It is nil for a kernel whose values do not cancel.
+func (s Sample) CrossTerms(ctx context.Context) []float64 {
+	if s.Stationary() || s.Name == Precomputed {
+		return nil
+	}
+	values, terms := s.Floats(ctx, s.Test.Dense, s.Train.Dense, Arithmetic{}), s.Terms()
+	test, train := points[float64](s.Test.Dense), points[float64](s.Train.Dense)
+	norms := make([]float64, len(test))
+	parallel.Each(len(test), len(train)*(100+len(test[0].at)), func(i int) {
+		p, row := test[i], values.RawRowView(i)
+		for j, q := range train {
+			var absoluteDot float64
+			for k, x := range p.at {
+				absoluteDot += math.Abs(x * q.at[k])
+			}
+			row[j] = terms(math.Abs(row[j]), absoluteDot, math.Sqrt(p.square), math.Sqrt(q.square))
+		}
+		norms[i] = rounded[float64](s.Amplitude) * floats.Norm(row, 2)
+	})
+	return norms
 }
 
 // ApproxOwn is Own in machine precision, as a column.
