@@ -1,10 +1,12 @@
 package linalg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
+	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
 	"github.com/truedigits/truedigits/linalg/internal/refine"
 	"github.com/truedigits/truedigits/precision"
@@ -25,18 +27,24 @@ func Invert(ctx context.Context, a *Matrix, bits int) (*Inverse, error) {
 	if n != cols || n == 0 {
 		return nil, errors.New("linalg: only a square matrix that is not empty has an inverse")
 	}
+	return invert(ctx, a, refine.ApproxInverse(ctx, a.mid), bits)
+}
+
+// invert is [Invert], from a first guess at X.
+func invert(ctx context.Context, a *Matrix, guess *fixed.Matrix, bits int) (*Inverse, error) {
 	const (
 		productBits = 72 // of X·A, enough for its float64 inverse
 		bitsPerStep = 32 // a step takes at least these off the condition number
 		spareSteps  = 3
 	)
 	good, half := precision.Pow2(-16), precision.Pow2(-1)
-	top := a.mid.Top()
-	x := Identity(n).Scale(-top)
-	product := a.Scale(-top)
+	n, _ := a.Dims()
+	top, x := a.mid.Top(), &Matrix{mid: guess}
+	if contraction := floatContraction(ctx, x, a); contraction.Less(good) {
+		return &Inverse{a, x, contraction}, nil
+	}
 	for range bits/bitsPerStep + spareSteps {
-		x = &Matrix{mid: refine.BetterInverse(ctx, x.mid, product.mid, -top-productBits)}
-		product = Mul(ctx, x, a, x.mid.Top()+top+productBits)
+		product := Mul(ctx, x, a, x.mid.Top()+top+productBits)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -48,9 +56,29 @@ func Invert(ctx context.Context, a *Matrix, bits int) (*Inverse, error) {
 		if x.mid.Top()+top > bits || !product.rad.Less(half) {
 			break
 		}
+		x = &Matrix{mid: refine.BetterInverse(ctx, x.mid, product.mid, -top-productBits)}
 	}
-	return nil, fmt.Errorf("%w: the matrix is singular, or too nearly so for %d bits and its radius",
-		ErrNotProved, bits)
+	return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w: the matrix is singular, or too nearly so for %d bits and its radius",
+		ErrNotProved, bits))
+}
+
+// floatContraction bounds ‖I − XA‖_F by one float64 product, which will do for a small condition number.
+// Each operand is within two roundings of its float64, and the product errs by Gamma of the same terms.
+func floatContraction(ctx context.Context, x, a *Matrix) precision.Bound {
+	const mostConditionBits = 40
+	n, _ := a.Dims()
+	top := a.mid.Top()
+	if exp := x.mid.Top() + top; max(exp, -exp) > mostConditionBits {
+		return precision.Infinite()
+	}
+	left, right := dense.FromSlice(n, n, x.mid.Floats(top)), dense.FromSlice(n, n, a.mid.Floats(-top))
+	size := left.Frobenius()
+	rounding := (dense.Gamma(1, n) + 5*dense.Roundoff) * size * right.Frobenius()
+	distance := dense.Up(dense.Mul(ctx, left, right).DistanceFromIdentity() + rounding)
+	if ctx.Err() != nil {
+		return precision.Infinite()
+	}
+	return precision.BoundOf(distance).Add(precision.BoundOf(size).Scale(-top).Mul(a.rad))
 }
 
 // Approximate returns X, with radius 0. Even the Frobenius norm of I − XA is below ½.
@@ -60,11 +88,16 @@ func (inv *Inverse) Approximate() *Matrix { return inv.x }
 // candidate z, ‖A⁻¹b − z‖ ≤ ‖X(b − Az)‖/(1 − ‖I − XA‖). Adding X(b − Az) to z
 // shrinks that bound, until it is small enough or stops shrinking.
 func (inv *Inverse) Solve(ctx context.Context, b *Matrix, bits int) *Matrix {
+	return inv.SolveFrom(ctx, &Matrix{mid: fixed.Zero(b.Dims())}, b, bits)
+}
+
+// SolveFrom is [Inverse.Solve], from a first candidate. That saves steps, and proves nothing.
+func (inv *Inverse) SolveFrom(ctx context.Context, candidate, b *Matrix, bits int) *Matrix {
 	const stepBits, guardBits = 96, 16
 	leastProgress := precision.BoundOf(0.75)
 	conditionBits := inv.x.mid.Top() + inv.a.mid.Top()
 	margin := precision.Pow2(0).SubDown(inv.contraction)
-	z := &Matrix{mid: fixed.Zero(b.Dims())}
+	z := candidate.Mid()
 	previous := precision.Infinite()
 	for {
 		residual := Sub(b, Mul(ctx, inv.a, z, Exact))

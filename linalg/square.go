@@ -81,6 +81,7 @@ func squareError(err error, order int) error {
 type Factorization struct {
 	proof *square.Factorization
 	form  square.Form
+	a     *fixed.Matrix // in that form
 }
 
 // Factorize proves a square matrix of radius 0 invertible. It fails with a
@@ -96,7 +97,7 @@ func Factorize(ctx context.Context, a Complex, o Options) (*Factorization, error
 		order, _ := a.Re.Dims()
 		return nil, squareError(err, order)
 	}
-	return &Factorization{proof, form}, nil
+	return &Factorization{proof, form, m}, nil
 }
 
 // Det encloses the determinant to so many bits, relative to its modulus. With enough
@@ -116,6 +117,14 @@ func (f *Factorization) Solve(ctx context.Context, b Complex, o Options) (*Entri
 		return nil, err
 	}
 	return entriesOf(f.proof.Solve(ctx, m, o.goal()))
+}
+
+// Invert is [Invert] for a real matrix that is factored already, which saves most of its work.
+func (f *Factorization) Invert(ctx context.Context, bits int) (*Inverse, error) {
+	if f.form != square.Real {
+		return nil, errors.New("linalg: only a real matrix has an Inverse")
+	}
+	return invert(ctx, &Matrix{mid: f.a}, f.proof.ApproxInverse(ctx), bits)
 }
 
 // Conditions are estimates, to within a small factor.

@@ -7,11 +7,11 @@ package dense
 import (
 	"context"
 	"runtime"
-	"sync"
 	"unsafe"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/truedigits/truedigits/linalg/internal/pages"
 	"github.com/truedigits/truedigits/linalg/internal/tile"
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
@@ -116,9 +116,7 @@ type packing struct {
 	edge [tile.MostAdded]float64
 }
 
-var packings = sync.Pool{New: func() any {
-	return &packing{a: aligned(largestBlock * runTerms), b: aligned(bandCols * runTerms)}
-}}
+var packings pages.Pool[packing]
 
 // aligned returns n numbers that begin on a cache line.
 func aligned(n int) []float64 {
@@ -128,8 +126,11 @@ func aligned(n int) []float64 {
 }
 
 func (p product) addBlock(ctx context.Context, b block) {
-	store := packings.Get().(*packing)
+	store := packings.Get()
 	defer packings.Put(store)
+	if store.a == nil {
+		store.a, store.b = aligned(largestBlock*runTerms), aligned(bandCols*runTerms)
+	}
 	if p.c.Rows <= fewRows {
 		p.addRows(store.a, b)
 		return

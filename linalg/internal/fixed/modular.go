@@ -12,8 +12,8 @@ package fixed
 import (
 	"context"
 	"runtime"
-	"sync"
 
+	"github.com/truedigits/truedigits/linalg/internal/pages"
 	"github.com/truedigits/truedigits/linalg/internal/tile"
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
@@ -41,7 +41,7 @@ func (p product) byResidues(ctx context.Context) {
 		p.x, p.y = p.y, p.x
 		p.z = p.z.T()
 	}
-	held := heldResidues.Get().(*residues)
+	held := heldResidues.Get()
 	defer heldResidues.Put(held)
 	_, tileCols := tile.AddShape()
 	for k := 0; k < p.x.cols; k += maxTerms {
@@ -88,8 +88,8 @@ type workspace struct {
 
 // These keep their storage between products.
 var (
-	heldResidues = sync.Pool{New: func() any { return new(residues) }}
-	workspaces   = sync.Pool{New: func() any { return new(workspace) }}
+	heldResidues pages.Pool[residues]
+	workspaces   pages.Pool[workspace]
 )
 
 func (s section) multiply(ctx context.Context) {
@@ -104,7 +104,7 @@ func (s section) multiply(ctx context.Context) {
 	bands := panels(rows, height)
 	tileRows, _ := tile.AddShape()
 	parallel.Each(bands, height*s.y.of.rows*s.count*(2+s.x.cols/24), func(task int) {
-		w := workspaces.Get().(*workspace)
+		w := workspaces.Get()
 		defer workspaces.Put(w)
 		top := firstRow + (bands-1-task)*height // a triangle's longest band goes first
 		w.band.reserve(s.x.view(top, min(top+height, s.x.rows)), tileRows, s.basis)
@@ -148,11 +148,12 @@ func (s section) multiplyTiles(w *workspace, corners []corner) {
 	for prime := range s.count {
 		clear(w.sums)
 		for k := 0; k < s.x.cols; k += runTerms {
-			terms := min(runTerms, s.x.cols-k)
 			for t, c := range corners {
-				a := w.band.at(c.row/rows, prime)[k*rows:]
-				b := s.y.at(c.col/cols, prime)[k*cols:]
-				tile.Add(terms, a, b, w.sums[t*rows*cols:], cols)
+				x, y := c.row/rows, c.col/cols
+				from := max(k, w.band.used[x].from, s.y.used[y].from)
+				if terms := min(k+runTerms, w.band.used[x].to, s.y.used[y].to) - from; terms > 0 {
+					tile.Add(terms, w.band.at(x, prime)[from*rows:], s.y.at(y, prime)[from*cols:], w.sums[t*rows*cols:], cols)
+				}
 			}
 		}
 		moduli := s.repeated(prime)

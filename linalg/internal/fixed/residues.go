@@ -18,6 +18,32 @@ type residues struct {
 	height, panels int
 	plane          int // entries in a plane, padded with zeros to a multiple of tile.Cols
 	data           []float64
+	// used has for each panel the columns outside which it is zero, as half of a triangle is.
+	// Only they have residues.
+	used []columns
+}
+
+// columns are those from ≤ k < to.
+type columns struct{ from, to int }
+
+// usedColumns finds those of some rows.
+func (m *Matrix) usedColumns(fromRow, toRow int) columns {
+	isZero := func(j int) bool {
+		for i := fromRow; i < toRow; i++ {
+			if _, nonzero := m.EntryBottom(i, j); nonzero {
+				return false
+			}
+		}
+		return true
+	}
+	used := columns{0, m.cols}
+	for used.from < used.to && isZero(used.to-1) {
+		used.to--
+	}
+	for used.from < used.to && isZero(used.from) {
+		used.from++
+	}
+	return used
 }
 
 func (r *residues) at(panel, prime int) []float64 {
@@ -27,7 +53,8 @@ func (r *residues) at(panel, prime int) []float64 {
 // grow returns a slice of length n, in buffer's storage if that is large enough.
 func grow(buffer []float64, n int) []float64 {
 	if cap(buffer) < n {
-		return make([]float64, n, n+n/2) // the spare pages are not touched until they are used
+		const plenty = 1 << 22 // the spare pages are not touched until they are used
+		return make([]float64, n, n+min(3*n/2, max(n/2, plenty)))
 	}
 	return buffer[:n]
 }
@@ -38,6 +65,7 @@ func (r *residues) reserve(m *Matrix, height int, b *basis) {
 	r.height, r.panels = height, panels(m.rows, height)
 	r.plane = panels(m.cols*height, tile.Cols) * tile.Cols
 	r.data = grow(r.data, r.panels*b.planes()*r.plane)
+	r.used = make([]columns, r.panels)
 }
 
 func (r *residues) slices() int { return max(1, panels(r.of.size, sliceBits)) }
@@ -51,8 +79,11 @@ func (r *residues) fill(ctx context.Context, table []float64, from, to int) {
 	b, slices := r.basis, r.slices()
 	c := newCutter(r.of, slices)
 	for panel := from; panel < to && ctx.Err() == nil; panel++ {
-		for start := 0; start < r.plane; start += batch {
-			n := min(batch, r.plane-start)
+		used := r.of.usedColumns(panel*r.height, min((panel+1)*r.height, r.of.rows))
+		r.used[panel] = used
+		end := panels(used.to*r.height, tile.Cols) * tile.Cols
+		for start := used.from * r.height / tile.Cols * tile.Cols; start < end; start += batch {
+			n := min(batch, end-start)
 			c.gather(panel*r.height, r.height, start, n)
 			cut := c.cut(n)
 			for g := range b.groups {

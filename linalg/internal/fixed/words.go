@@ -107,8 +107,17 @@ func (x integer) size() int {
 
 // float returns x·2^exp within one unit in the last place, barring underflow.
 func (x integer) float(exp int) float64 {
-	drop := max(x.size()-63, 0)
-	f, exp := float64(int64(x.window(drop))), exp+drop
+	top := len(x) - 1 // the last word that does not just repeat the sign
+	for top > 0 && int64(x[top]) == int64(x[top-1])>>63 {
+		top--
+	}
+	leading := int64(x[top])
+	if top > 0 {
+		spare := bits.LeadingZeros64(uint64(leading^leading>>63)) - 1
+		leading = leading<<spare | int64(x[top-1]>>1>>(63-spare))
+		exp += 64*top - spare
+	}
+	f := float64(leading)
 	if -1022 <= exp && exp <= 1023 {
 		return f * math.Float64frombits(uint64(exp+1023)<<52)
 	}

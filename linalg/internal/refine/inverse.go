@@ -3,9 +3,9 @@ package refine
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
 )
 
@@ -13,21 +13,28 @@ import (
 // It follows Rump: while that product is ill-conditioned, multiplying x by its
 // float64 inverse takes about 14 digits off the condition number.
 func BetterInverse(ctx context.Context, x, product *fixed.Matrix, unit int) *fixed.Matrix {
-	n, _ := product.Dims()
-	y, _ := fixed.FromDense(approxInverse(mat.NewDense(n, n, product.Floats(0))), 64)
-	return approxDots(ctx, y, x.T(), unit)
+	return approxDots(ctx, ApproxInverse(ctx, product), x.T(), unit)
 }
 
-// approxInverse inverts p, whose entries are at most about 1; or, if that is
-// singular in float64, a matrix a few rounding errors away. It changes p.
-func approxInverse(p *mat.Dense) *mat.Dense {
-	const firstNoise, largestNorm = 0x1p-50, 0x1p60
+// ApproxInverse inverts m in float64; or, if it is singular there, a matrix a few rounding errors away.
+func ApproxInverse(ctx context.Context, m *fixed.Matrix) *fixed.Matrix {
+	const firstNoise, largestNorm, keptBits = 0x1p-50, 0x1p60, 62
+	n, _ := m.Dims()
+	entries := m.Floats(-m.Top())
 	random := rand.New(rand.NewPCG(1, 1))
-	for noise := firstNoise; ; noise *= 4 {
-		var inverse mat.Dense
-		if inverse.Inverse(p) == nil && mat.Norm(&inverse, 1) < largestNorm {
-			return &inverse
+	for noise := firstNoise; ctx.Err() == nil; noise *= 4 {
+		lower, upper, rows := dense.InvertFactors(ctx, dense.FromSlice(n, n, slices.Clone(entries)))
+		if columns := dense.Mul(ctx, lower.T(), upper.T()); columns.Frobenius() < largestNorm {
+			places := make([]int, n)
+			for k, row := range rows {
+				places[row] = k
+			}
+			inverse, _ := fixed.FromDense(columns.Pick(places).T().Gonum(), keptBits)
+			return inverse.Scale(-m.Top())
 		}
-		p.Apply(func(_, _ int, x float64) float64 { return x + noise*(random.Float64()-0.5) }, p)
+		for k := range entries {
+			entries[k] += noise * (random.Float64() - 0.5)
+		}
 	}
+	return fixed.Zero(n, n)
 }

@@ -50,11 +50,18 @@ type Factorization struct {
 // level is a pair of factors.
 type level struct {
 	left, right *fixed.Matrix
+	// order lists the columns of left so that it is a triangle, whose product takes half the time.
+	order []int
 	// The product of their determinants is that of the diagonal, times 2^exp.
 	diagonal []number
 	exp      int
 	// quick has the factors in float64, if they are the only level.
 	quick [2]dense.Matrix
+}
+
+// apply returns left·m·right.
+func (l level) apply(ctx context.Context, m *fixed.Matrix) *fixed.Matrix {
+	return mul(ctx, mul(ctx, l.left.T().Rows(l.order).T(), m.Rows(l.order)), l.right)
 }
 
 // nearIdentity is small enough for a step of refinement to be worth its products.
@@ -77,7 +84,7 @@ func Factorize(ctx context.Context, m *fixed.Matrix, form Form, goal Goal) (*Fac
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		product = mul(ctx, mul(ctx, l.left, product), l.right)
+		product = l.apply(ctx, product)
 		f.levels = append(f.levels, l)
 		f.inverseNorm = f.inverseNorm.Mul(l.left.Frobenius()).Mul(l.right.Frobenius())
 		f.e = lessIdentity(product)
@@ -121,6 +128,9 @@ func newLevel(ctx context.Context, m *fixed.Matrix, f Form, rescale bool) (l lev
 		func() { right = f.exactLower(lu.upper.T(), lu.cols).T() })
 	l.diagonal = []number{realNumber(parity(lu.rows) * parity(lu.cols))}
 	for i := range lu.rows {
+		for part := range int(f) {
+			l.order = append(l.order, lu.rows[i]*int(f)+part)
+		}
 		l.diagonal = append(l.diagonal, f.at(left, i, lu.rows[i]*int(f)), f.at(right, lu.cols[i], i*int(f)))
 	}
 	l.left, l.right = scaled(left, unscaled, s.rowExps), scaled(right, s.colExps, unscaled)
@@ -154,6 +164,18 @@ func parity(order []int) int64 {
 		}
 	}
 	return sign
+}
+
+// ApproxInverse returns the inverse of the matrix as it was given, about as well as float64 would.
+func (f *Factorization) ApproxInverse(ctx context.Context) *fixed.Matrix {
+	side, _ := f.a.Dims()
+	var x *fixed.Matrix
+	if l := f.levels[0]; len(f.levels) == 1 {
+		x = fromFloats(dense.Mul(ctx, l.quick[1], l.quick[0]), fixedBits)
+	} else {
+		x = f.approxSolve(ctx, fixed.Identity(side), false)
+	}
+	return scaled(x, f.scaling.colExps, f.scaling.rowExps)
 }
 
 // approxSolve returns about a⁻¹·b, or a⁻ᵀ·b, with a residual some digits below b.

@@ -8,12 +8,12 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/truedigits/truedigits/linalg/internal/dense"
 	"github.com/truedigits/truedigits/linalg/internal/fixed"
@@ -85,20 +85,10 @@ func inOrder(n int) []int {
 }
 
 func partialPivoting(ctx context.Context, n int, entries []float64) (lu inverseLU, grew bool) {
-	packed, swaps := append([]float64(nil), entries...), make([]int, n)
-	lapack64.Getrf(blas64.General{Rows: n, Cols: n, Stride: n, Data: packed}, swaps)
-	lu.rows, lu.cols = inOrder(n), inOrder(n)
-	for i, other := range swaps {
-		lu.rows[i], lu.rows[other] = lu.rows[other], lu.rows[i]
-	}
-	factors := dense.FromSlice(n, n, packed)
-	lu.upper = dense.InvertLower(ctx, factors.T().Clone()).T()
-	grew = !(largest(factors) < mostGrowth)
-	for i := range n {
-		packed[i*n+i] = 1
-	}
-	lu.lower = dense.InvertLower(ctx, factors)
-	return lu, grew || !(largest(lu.lower) < mostGrowth)
+	packed := dense.FromSlice(n, n, slices.Clone(entries))
+	lu.lower, lu.upper, lu.rows = dense.InvertFactors(ctx, packed)
+	lu.cols = inOrder(n)
+	return lu, !(largest(packed) < mostGrowth && largest(lu.lower) < mostGrowth)
 }
 
 // completePivoting is slower, but its factors do not grow. It works in complex numbers.

@@ -62,7 +62,7 @@ func LeastSquares(ctx context.Context, p Fit) (*File, error) {
 			m = plus(m, binary(linalg.Gram(ctx, null, linalg.Exact)))
 		}
 	}
-	s, err := newSystem(ctx, m, b, p.Bits)
+	s, err := newSystem(ctx, m, b, nil, p.Bits)
 	if err != nil {
 		return unproved(err)
 	}

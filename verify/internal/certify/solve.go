@@ -21,6 +21,9 @@ type Solution struct {
 	// B is nil for the inverse.
 	B *exact.Matrix
 	X Array
+	// Factors are those of A's numerators, and Start is near X. Either may be nil.
+	Factors *linalg.Factorization
+	Start   *linalg.Matrix
 	// Digits were asked for, and Bits is the precision that the proof took.
 	Digits, Bits int
 }
@@ -47,10 +50,11 @@ func Solve(ctx context.Context, p Solution) (*File, error) {
 		name, b = "x", *p.B
 		f.input("b", b)
 	}
-	s, err := newSystem(ctx, p.A, b, p.Bits)
+	s, err := newSystem(ctx, p.A, b, p.Factors, p.Bits)
 	if err != nil {
 		return unproved(err)
 	}
+	s.start = p.Start
 	z, slack := s.solveFor(ctx, f, p.X, precision.Pow2(0))
 	f.witness("inverse", s.approximateInverse())
 	f.witness("solution", z.T())

@@ -226,7 +226,7 @@ func (p *partition) marginSystem(ctx context.Context) (*system, error) {
 		}
 		return precision.FromInt(rows.Denominator, 0)
 	})
-	return newSystem(ctx, over(m, rows.Denominator), b, p.Bits)
+	return newSystem(ctx, over(m, rows.Denominator), b, nil, p.Bits)
 }
 
 // solveFree returns nil if only the exact optimum would do, and that is too long.

@@ -19,14 +19,21 @@ type system struct {
 	m, b    exact.Matrix
 	inverse *linalg.Inverse // of m's numerators
 	bits    int
+	// start, if not nil, is near the solutions.
+	start *linalg.Matrix
 }
 
-// newSystem inverts M. bits is the precision of the reference, which bounds M's condition.
-func newSystem(ctx context.Context, m, b exact.Matrix, bits int) (*system, error) {
+// newSystem inverts M, from the factors of its numerators unless those are nil. bits is the
+// precision of the reference, which bounds M's condition.
+func newSystem(ctx context.Context, m, b exact.Matrix, factors *linalg.Factorization, bits int) (s *system, err error) {
 	_, bottom := m.Numerators.Integers()
-	bits = 2*bits + 2*max(m.Numerators.Norm().Exp()-bottom, 0)
-	inverse, err := linalg.Invert(ctx, m.Numerators, bits)
-	return &system{m, b, inverse, bits}, err
+	s = &system{m: m, b: b, bits: 2*bits + 2*max(m.Numerators.Norm().Exp()-bottom, 0)}
+	if factors != nil {
+		s.inverse, err = factors.Invert(ctx, s.bits)
+	} else {
+		s.inverse, err = linalg.Invert(ctx, m.Numerators, s.bits)
+	}
+	return s, err
 }
 
 func (s *system) approximateInverse() exact.Matrix {
@@ -39,8 +46,12 @@ func (s *system) solveWithin(ctx context.Context, largest, tolerance precision.B
 	const guardBits, mostTries = 16, 6
 	b := exact.Times(s.b.Numerators, s.m.Denominator)
 	bits := max(largest.Exp()-tolerance.Exp(), 0) + guardBits
+	solution := linalg.Sub(b, b) // zero
+	if s.start != nil {
+		solution = exact.Times(s.start, s.b.Denominator)
+	}
 	for tries := 1; ; tries++ {
-		solution := s.inverse.Solve(ctx, b, bits)
+		solution = s.inverse.SolveFrom(ctx, solution, b, bits)
 		err := divided(solution.Radius(), s.b.Denominator)
 		if !tolerance.Less(err) || tries == mostTries || ctx.Err() != nil {
 			return over(solution.Mid(), s.b.Denominator), err

@@ -26,7 +26,8 @@ func Certify(ctx context.Context, o *audit.Outcome[arrays.Answer, *arrays.Measur
 	}
 	p := certify.Solution{
 		Given: given, Triangle: r.Uplo, Triangular: r.Triangular, Transpose: r.Transpose,
-		A:      exact.Matrix{Numerators: r.system.a.Re, Denominator: r.system.a.denominator},
+		A:       exact.Matrix{Numerators: r.system.a.Re, Denominator: r.system.a.denominator},
+		Factors: r.proof, Start: r.Truths[0].Matrix,
 		Digits: o.Working, Bits: r.Bits,
 	}
 	if r.Cholesky && r.Uplo == "" {

@@ -133,12 +133,7 @@ const imaginaryPivot = 1e-4
 // componentwise estimates the largest |b − Ax|/(|A||x| + |b|) of an entry. By Oettli and
 // Prager, that is the least relative change of each entry of A and b that makes x exact.
 func (s *System) componentwise(x input.Matrix, residual quotient, f machine.Format) arrays.Fact {
-	moduli := func(m input.Matrix) *mat.Dense {
-		rows, cols := m.Dims()
-		return input.Build(rows, cols, false, func(i, j int) complex128 { return complex(modulus(m.Complex(i, j)), 0) }).Dense
-	}
-	fs := s.rounded()
-	terms, r := machine.Float64.Mul(moduli(fs.fromBlocks(fs.a, fs.block)), moduli(x)), residual.approx()
+	terms, r := machine.Float64.Mul(s.moduli(), moduliOf(x)), residual.approx()
 	var worst float64
 	for i := range s.n {
 		for j := range s.columns {
@@ -152,6 +147,11 @@ func (s *System) componentwise(x input.Matrix, residual quotient, f machine.Form
 		Name: "componentwise_backward_error", Value: worst,
 		Text: fmt.Sprintf("Entry by entry, its backward error is %s ε.", audit.Roughly(worst)),
 	}
+}
+
+func moduliOf(m input.Matrix) *mat.Dense {
+	rows, cols := m.Dims()
+	return input.Build(rows, cols, false, func(i, j int) complex128 { return complex(modulus(m.Complex(i, j)), 0) }).Dense
 }
 
 func modulus(x complex128) float64 {

@@ -12,6 +12,8 @@ import (
 	"math/big"
 	"sync"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/verify/internal/arrays"
 	"github.com/truedigits/truedigits/verify/internal/audit"
@@ -52,6 +54,8 @@ type System struct {
 	// exact returns the matrix with its jitter, and the right-hand sides.
 	exact   func() (exactSystem, error)
 	rounded func() *floatSystem
+	// moduli are those of the rounded matrix's entries.
+	moduli func() *mat.Dense
 	// norm encloses ‖A‖_F, once exact has succeeded.
 	norm func() audit.Range
 }
@@ -87,6 +91,10 @@ func New(spec Spec) (*System, error) {
 		return system.a.norm()
 	})
 	s.rounded = sync.OnceValue(s.floatSystem)
+	s.moduli = sync.OnceValue(func() *mat.Dense {
+		fs := s.rounded()
+		return moduliOf(fs.fromBlocks(fs.a, fs.block))
+	})
 	return s, nil
 }
 
