@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -13,21 +14,31 @@ type certificate struct{ audit job }
 
 func certificateRows(size sizing) []row {
 	var rows []row
-	for _, limits := range []struct {
-		n int
-		target
-	}{{200, target{seconds: 10}}, {500, target{seconds: 180, bytes: 1e9}}} {
-		in := input{"relu", size(limits.n), size(limits.n)}
-		plain := svd(in, 30)
-		writing := svd(in, 30)
+	add := func(name string, plain job, checkLimit target) {
+		writing := plain
 		writing.label += " --certificate"
-		path := filepath.Join(buildFolder, fmt.Sprintf("relu-%d.cert", in.rows))
-		writing.args = append(writing.args, "--certificate", path)
-		checking := job{label: "check of that, with its input", args: []any{"check", certificate{writing}, in}}
+		path := filepath.Join(buildFolder, fmt.Sprintf("%s-%d.cert", name, size(500)))
+		writing.args = slices.Concat(plain.args, []any{"--certificate", path})
+		checking := job{label: "check of that", args: []any{"check", certificate{writing}}}
+		if plain.args[0] == "svd" {
+			checking.label += ", with its input"
+			checking.args = append(checking.args, plain.args[1])
+		}
 		rows = append(rows,
-			row{fmt.Sprintf("certificate-write-%d", limits.n), writing, &plain, target{slower: 1.2}},
-			row{fmt.Sprintf("certificate-check-%d", limits.n), checking, nil, limits.target})
+			row{"certificate-write-" + name, writing, &plain, target{slower: 1.2}},
+			row{"certificate-check-" + name, checking, nil, checkLimit})
 	}
+	relu := func(n int) input { return input{"relu", size(n), size(n)} }
+	large := target{seconds: 180, bytes: 1e9}
+	add("200", svd(relu(200), 30), target{seconds: 10})
+	add("500", svd(relu(500), 30), large)
+	solve := audit("solve", relu(500))
+	solve.label += ", one right-hand side"
+	solve.args = append(solve.args, input{"gaussian", size(500), 1})
+	add("solve", solve, large)
+	add("inverse", audit("solve", relu(500)), large)
+	add("lstsq", audit("lstsq", input{"relu", size(500), size(500) + 1}), large)
+	add("svm", audit("svm", input{"two-classes", size(500), 10}, "--kernel", "poly", "--C", "1"), large)
 	return rows
 }
 

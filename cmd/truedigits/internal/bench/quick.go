@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // quickRows time the quick audit of NumPy's result against NumPy's own call.
@@ -44,8 +45,14 @@ type madeBy struct {
 }
 
 func (m madeBy) write(ctx context.Context, r *runner) (string, error) {
-	_, err := r.measure(ctx, m.peer)
-	return m.path, err
+	command, err := r.prepare(ctx, m.peer)
+	if err != nil {
+		return "", err
+	}
+	return m.path, refresh(m.path, []byte(strings.Join(command, " ")), func() error {
+		_, err := r.runOnce(ctx, m.peer, command)
+		return err
+	})
 }
 
 // numpy is the peer peers/numpy_calls.py. It runs in $PYTHON, or else in python3: NumPy

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,8 +23,8 @@ import (
 
 // A job is repeated mostRuns times, or until it has taken repeatFor.
 const (
-	mostRuns  = 5
-	repeatFor = 10 * time.Second
+	mostRuns  = 9
+	repeatFor = 20 * time.Second
 )
 
 type measurement struct {
@@ -33,14 +34,13 @@ type measurement struct {
 	unresolved int // values that an audit only bounded
 }
 
-// A runner measures each job once, however many rows show it.
+// A runner measures jobs.
 type runner struct {
 	limit  time.Duration
 	repeat bool
 	self   string
 	// inputStamp identifies the two programs that make the inputs.
 	inputStamp []byte
-	done       map[string]measurement
 }
 
 func newRunner(limit time.Duration, repeat bool) (*runner, error) {
@@ -62,28 +62,30 @@ func newRunner(limit time.Duration, repeat bool) (*runner, error) {
 			return nil, err
 		}
 	}
-	return &runner{limit, repeat, self, stamp.Sum(nil), map[string]measurement{}}, os.MkdirAll(buildFolder, 0o777)
+	return &runner{limit, repeat, self, stamp.Sum(nil)}, os.MkdirAll(buildFolder, 0o777)
 }
 
-func (r *runner) measure(ctx context.Context, j job) (measurement, error) {
-	command, err := r.prepare(ctx, j)
-	if err != nil {
-		return measurement{}, err
-	}
-	key := strings.Join(command, " ")
-	if m, ok := r.done[key]; ok {
-		return m, nil
-	}
-	var runs []measurement
-	for start := time.Now(); runs == nil || r.repeat && len(runs) < mostRuns && time.Since(start) < repeatFor; {
-		m, err := r.runOnce(ctx, j, command)
-		if err != nil {
-			return m, fmt.Errorf("%s: %w", j.label, err)
+// measure runs the jobs by turns, so that a change in the machine's speed meets them all alike.
+func (r *runner) measure(ctx context.Context, jobs ...job) (summaries []measurement, err error) {
+	commands, runs := make([][]string, len(jobs)), make([][]measurement, len(jobs))
+	for k, j := range jobs {
+		if commands[k], err = r.prepare(ctx, j); err != nil {
+			return nil, err
 		}
-		runs = append(runs, m)
 	}
-	r.done[key] = summarize(runs)
-	return r.done[key], nil
+	for start := time.Now(); runs[0] == nil || r.repeat && len(runs[0]) < mostRuns && time.Since(start) < repeatFor; {
+		for k, j := range jobs {
+			m, err := r.runOnce(ctx, j, commands[k])
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", j.label, err)
+			}
+			runs[k] = append(runs[k], m)
+		}
+	}
+	for _, list := range runs {
+		summaries = append(summaries, summarize(list))
+	}
+	return summaries, nil
 }
 
 // summarize returns the median times and the largest memory.
@@ -140,6 +142,7 @@ func (r *runner) runOnce(ctx context.Context, j job, command []string) (m measur
 	ctx, cancel := context.WithTimeoutCause(ctx, r.limit, fmt.Errorf("not done after %v; raise -limit", r.limit))
 	defer cancel()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	forgetOwnPeak()
 	start := time.Now()
 	printed, err := output(cmd)
 	wall := time.Since(start)
@@ -156,6 +159,14 @@ func (r *runner) runOnce(ctx context.Context, j job, command []string) (m measur
 	}
 	m.bytes = peakBytes(cmd.ProcessState)
 	return m, err
+}
+
+// forgetOwnPeak keeps the harness's memory out of that of a child, whose peak Linux starts
+// from its parent's. Other systems have no such file.
+func forgetOwnPeak() {
+	const resetPeak = "5"
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0)
 }
 
 // parseReport refuses an audit that proved nothing, or not the rank that is expected.

@@ -40,17 +40,18 @@ type line struct {
 
 // measureRow fills as many cells as it can.
 func measureRow(ctx context.Context, r *runner, row row, judge bool) (l line, err error) {
-	ours, err := r.measure(ctx, row.ours)
+	jobs := []job{row.ours}
+	if row.against != nil {
+		jobs, l.against = append(jobs, *row.against), row.against.label
+	}
+	measured, err := r.measure(ctx, jobs...)
 	if err != nil {
 		return l, err
 	}
+	ours, other := measured[0], measurement{}
 	l.ours = costs(ours)
-	var other measurement
 	if row.against != nil {
-		l.against = row.against.label
-		if other, err = r.measure(ctx, *row.against); err != nil {
-			return l, err
-		}
+		other = measured[1]
 		l.other, l.ratio = costs(other), row.target.ratio(ours, other)
 	}
 	peerIsWrong := false
@@ -80,11 +81,12 @@ func printScaling(ctx context.Context, r *runner, size sizing) (ok bool) {
 	printHeader("svd relu n×n", "wall", "CPU", "memory")
 	var sizes, wall, cpu, bytes []float64
 	for _, n := range []int{size(200), size(500), size(1000), size(2000)} {
-		m, err := r.measure(ctx, svd(input{"relu", n, n}, 30))
+		measured, err := r.measure(ctx, svd(input{"relu", n, n}, 30))
 		if err != nil {
 			printCells(strconv.Itoa(n), "**failed**: "+err.Error(), "", "")
 			return false
 		}
+		m := measured[0]
 		c := costs(m)
 		printCells(strconv.Itoa(n), c[0], c[1], c[2])
 		sizes, wall, cpu, bytes = append(sizes, float64(n)), append(wall, m.wall), append(cpu, m.cpu), append(bytes, m.bytes)
