@@ -81,6 +81,18 @@ func TestSolveHoldsTheEdge(t *testing.T) {
 	}
 }
 
+// Float64 sees neither these operands' last bits nor their product's.
+func TestAContractionInFloatsHoldsTheEdge(t *testing.T) {
+	for _, a := range []*Matrix{Add(scalar(1, 0), scalar(0x1p-55, 0)), scalar(3, 0), scalar(5, 0x1p-30)} {
+		x := scalar(1/a.At(0, 0).Float64(), 0)
+		farthest := Add(a.Mid(), scalar(a.rad.Float64(), 0))
+		distance := Sub(Identity(1), Mul(t.Context(), x, farthest, Exact)).At(0, 0).MinAbs()
+		if bound := floatContraction(t.Context(), x, a); distance.IsZero() || bound.Less(distance) || bound.IsInf() {
+			t.Errorf("UNSOUND: the distance is %v, and its bound %v", distance, bound)
+		}
+	}
+}
+
 func TestABasisHoldsTheEdge(t *testing.T) {
 	errs := []precision.Bound{precision.BoundOf(3), precision.BoundOf(4)}
 	b := newBasis(Identity(2).Widen(precision.BoundOf(1)), []Group{{0, 1}, {1, 2}}, errs)

@@ -241,8 +241,29 @@ func TestPropertySquareSolve(t *testing.T) {
 				return err
 			}
 		}
-		return nil
+		return checkInverse(ctx, f, b.exactly(c.isComplex), rows)
 	})
+}
+
+// checkInverse solves again, by the inverse from the factors and from a candidate that is no good.
+// The truth is in the last columns of solved.
+func checkInverse(ctx context.Context, f *Factorization, b Complex, solved [][]gaussian) error {
+	inverse, err := f.Invert(ctx, 10_000)
+	if (err != nil) != (b.Im != nil) {
+		return fmt.Errorf("inverting gave the error %v", err)
+	}
+	if err != nil {
+		return nil
+	}
+	z := inverse.SolveFrom(ctx, b.Re, b.Re, 100)
+	for i, row := range solved {
+		for j, truth := range row[len(solved):] {
+			if !ballHolds(z.At(i, j), truth.re) {
+				return fmt.Errorf("by the inverse, entry (%d, %d) is %v, want %v", i, j, z.At(i, j), truth)
+			}
+		}
+	}
+	return nil
 }
 
 // hermitian returns a Gram matrix as float64 forms it, which may be indefinite.

@@ -42,7 +42,7 @@ func TestSteepSpectraTakeFewPasses(t *testing.T) {
 		} else {
 			s = mustSVD(t, c.a, o).Spectrum
 		}
-		if passes > 6 || s.Unresolved > 0 || s.Rank != c.rank {
+		if passes > 3 || s.Unresolved > 0 || s.Rank != c.rank {
 			t.Errorf("%s: %d passes to %d bits, %d unresolved, rank %d", name, passes, s.Bits, s.Unresolved, s.Rank)
 		}
 	}

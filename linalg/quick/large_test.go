@@ -78,6 +78,50 @@ func TestOneEndIsFoundWhateverTheResultHas(t *testing.T) {
 	}
 }
 
+// Of a large matrix the count is first tried just below the result's last value, which
+// proves nothing if one is missing there, or has a close neighbour.
+func TestAPresumedGapHidesNoValue(t *testing.T) {
+	const n = 500
+	for name, c := range map[string]struct {
+		leading []float64
+		has     []int
+	}{
+		"a clear gap":        {[]float64{9, 8, 7, 6}, []int{0, 1, 2}},
+		"a single value":     {[]float64{9, 8, 7, 6}, []int{0}},
+		"one is missing":     {[]float64{9, 8, 7, 6}, []int{0, 2, 3}},
+		"the first is":       {[]float64{9, 8, 7, 6}, []int{1, 2}},
+		"a close neighbour":  {[]float64{9, 8, 7, 7 - 1e-5}, []int{0, 1, 2}},
+		"a missing near one": {[]float64{9, 8, 7 + 1e-5, 7}, []int{0, 1, 3}},
+	} {
+		a := filled(n, n, func(i, j int) float64 {
+			switch {
+			case i != j:
+				return 0
+			case i < len(c.leading):
+				return c.leading[i]
+			}
+			return 1 + float64(i)/n
+		})
+		result := Result{End: Largest, Right: filled(n, len(c.has), func(i, k int) float64 {
+			return a.At(i, c.has[k])/a.At(i, i) + 1e-15*math.Sin(float64(i+k))
+		})}
+		for _, j := range c.has {
+			result.Values = append(result.Values, c.leading[j])
+		}
+		for _, symmetric := range []bool{true, false} {
+			r, err := proveEither(t, FromFloats(a), result, symmetric)
+			if err != nil || !r.Sharp {
+				t.Fatalf("%s: it is not sharp: %v", name, err)
+			}
+			for j := range c.has {
+				if !r.Resolved[j] || !r.Values[j].Contains(precision.FromFloat64(c.leading[j])) {
+					t.Errorf("%s: value %d is not %v", name, j, r.Values[j])
+				}
+			}
+		}
+	}
+}
+
 func TestAMatrixTooLargeToFactorIsNotPlaced(t *testing.T) {
 	const n = largestOrder + 1
 	a, result := path(n, 5, 900)

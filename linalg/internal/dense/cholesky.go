@@ -70,24 +70,30 @@ func Solve(ctx context.Context, x, t Matrix) {
 	Solve(ctx, left, first)
 }
 
+// solveLeaf takes a band of x's rows at a time, as columns, so that each step is one on long vectors.
 func solveLeaf(x, t Matrix) {
+	const band = 128
 	n := t.Rows
-	var store [leafSize * leafSize]float64
-	columns := FromSlice(n, n, store[:])
-	for j := range n {
-		for i := range n {
-			store[j*n+i] = t.At(i, j)
-		}
-	}
-	parallel.Each(x.Rows, n*n, func(i int) {
-		row := x.Row(i)
-		for step := range n {
-			j, from, to := step, 0, step
-			if !t.transposed {
-				j, from, to = n-1-step, n-step, n
+	parallel.Ranges(pieces(x.Rows, band), band*n*n/4, func(first, end int) {
+		store := make([]float64, n*min(band, x.Rows))
+		for b := first; b < end; b++ {
+			rows := x.RowRange(b*band, min(b*band+band, x.Rows))
+			columns := FromSlice(n, rows.Rows, store)
+			columns.Copy(rows.T())
+			for step := range n {
+				j, from, to := step, 0, step
+				if !t.transposed {
+					j, from, to = n-1-step, n-step, n
+				}
+				column, pivot := columns.Row(j), t.At(j, j)
+				for i := from; i < to; i++ {
+					AddScaled(column, -t.At(i, j), columns.Row(i))
+				}
+				for k := range column {
+					column[k] /= pivot
+				}
 			}
-			column := columns.Row(j)
-			row[j] = (row[j] - Dot(row[from:to], column[from:to])) / column[j]
+			rows.Copy(columns.T())
 		}
 	})
 }

@@ -194,3 +194,21 @@ func BenchmarkThinProduct(b *testing.B) {
 		})
 	}
 }
+
+func TestInvertedFactorsUndoTheMatrix(t *testing.T) {
+	for _, n := range []int{1, luPanel, luPanel + 1, 150} {
+		a := padded(n, n, false, rand.New(rand.NewPCG(1, 2)).NormFloat64)
+		lower, upper, rows := InvertFactors(t.Context(), a.Clone())
+		product := Mul(t.Context(), Mul(t.Context(), lower, a.Pick(rows)), upper)
+		if !mat.EqualApprox(product.Gonum(), Identity(n).Gonum(), 1e-10) {
+			t.Errorf("order %d: the result is not the identity", n)
+		}
+		for i := range n {
+			for j := range i {
+				if lower.At(j, i) != 0 || upper.At(i, j) != 0 {
+					t.Fatalf("order %d: the factors are not triangular at (%d, %d)", n, i, j)
+				}
+			}
+		}
+	}
+}

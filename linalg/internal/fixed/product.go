@@ -153,21 +153,40 @@ type strided struct {
 
 // dotWords returns the dot product of n words, in two's complement.
 func dotWords(x, y strided, n int) [3]big.Word {
-	var xSigned, ySigned, low, high, top, carry uint
-	if x.signed {
-		xSigned = ^uint(0)
+	if y.signed && !x.signed {
+		x, y = y, x
 	}
-	if y.signed {
-		ySigned = ^uint(0)
-	}
-	for k := range n {
-		a, b := uint(x.words[k*x.step]), uint(y.words[k*y.step])
-		h, l := bits.Mul(a, b)
-		h -= uint(int(a)>>63)&xSigned&b + uint(int(b)>>63)&ySigned&a
-		extension := uint(int(h)>>63) & (xSigned | ySigned)
-		low, carry = bits.Add(low, l, 0)
-		high, carry = bits.Add(high, h, carry)
-		top, _ = bits.Add(top, extension, carry)
+	var low, high, top, carry uint
+	xs, ys := x.words[:(n-1)*x.step+1], y.words[:(n-1)*y.step+1]
+	switch {
+	case y.signed:
+		for i, j := 0, 0; uint(i) < uint(len(xs)) && uint(j) < uint(len(ys)); i, j = i+x.step, j+y.step {
+			a, b := uint(xs[i]), uint(ys[j])
+			h, l := bits.Mul(a, b)
+			h -= signOf(a)&b + signOf(b)&a
+			low, carry = bits.Add(low, l, 0)
+			high, carry = bits.Add(high, h, carry)
+			top, _ = bits.Add(top, signOf(h), carry)
+		}
+	case x.signed:
+		for i, j := 0, 0; uint(i) < uint(len(xs)) && uint(j) < uint(len(ys)); i, j = i+x.step, j+y.step {
+			a, b := uint(xs[i]), uint(ys[j])
+			h, l := bits.Mul(a, b)
+			h -= signOf(a) & b
+			low, carry = bits.Add(low, l, 0)
+			high, carry = bits.Add(high, h, carry)
+			top, _ = bits.Add(top, signOf(h), carry)
+		}
+	default:
+		for i, j := 0, 0; uint(i) < uint(len(xs)) && uint(j) < uint(len(ys)); i, j = i+x.step, j+y.step {
+			h, l := bits.Mul(uint(xs[i]), uint(ys[j]))
+			low, carry = bits.Add(low, l, 0)
+			high, carry = bits.Add(high, h, carry)
+			top, _ = bits.Add(top, 0, carry)
+		}
 	}
 	return [3]big.Word{big.Word(low), big.Word(high), big.Word(top)}
 }
+
+// signOf is all ones for a word that is negative if it is read as signed, and else zero.
+func signOf(w uint) uint { return uint(int(w) >> 63) }

@@ -108,6 +108,30 @@ func TestDotsMatchBigInt(t *testing.T) {
 	})
 }
 
+// A product skips the columns in which a panel of rows is zero, and must not read what an earlier one left there.
+func TestDotsMatchBigIntOnBands(t *testing.T) {
+	onEachKernel(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(5, 6))
+		band := func(inner int) *Matrix {
+			rows, below, above := 6+rng.IntN(40), rng.IntN(2*inner), rng.IntN(2*inner)-inner/2
+			return randomMatrix(rng, rows, inner, 1+rng.IntN(150), 0).Gather(rows, inner, func(i, j int) Term {
+				if diagonal := i * inner / rows; j < diagonal-below || j > diagonal+above {
+					return Term{}
+				}
+				return Term{Row: i, Col: j, Sign: 1}
+			})
+		}
+		for trial := range 30 {
+			inner := 6 + rng.IntN(60)
+			if trial == 0 {
+				inner += runTerms
+			}
+			x := band(inner)
+			checkDots(t, x, []*Matrix{band(inner), x}[trial%2], Exact)
+		}
+	})
+}
+
 // The sums are largest when every slice is at its maximum, or every residue is,
 // over the longest run of terms that is summed in float64.
 func TestDotsAtTheEdgeOfOverflow(t *testing.T) {

@@ -35,7 +35,7 @@ func (s *Solver) callersGuess() *fixed.Matrix {
 	if q == nil {
 		return nil
 	}
-	v, rounding := fixed.FromDense(q.T(), guessBits)
+	v, rounding := fixed.FromDense(dense.Of(q).T().Gonum(), guessBits)
 	if rows, cols := v.Dims(); rows != s.n || cols != s.n || rounding.IsInf() {
 		return nil
 	}

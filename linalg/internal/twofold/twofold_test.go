@@ -199,3 +199,26 @@ func TestLessMultipleKeepsItsBound(t *testing.T) {
 		}
 	}
 }
+
+func TestThinProductsKeepTheirBound(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	entry := func() Number { return Number{High: 1 - rng.Float64()/64}.Plus(rng.Float64() * 0x1p-54) }
+	const terms, cols = termwiseTerms + 3, 2*termwiseCols + 5
+	x := filled(2, terms, entry)
+	for _, y := range []Matrix{filled(terms, cols, entry), {High: filled(cols, terms, entry).High.T()}} {
+		if !isThin(x.High, y.High) {
+			t.Fatal("the product would go by slices")
+		}
+		want, longest := ballsOf(x).times(ballsOf(y)), math.Sqrt(terms)
+		for levels := 1; levels <= MostLevels; levels++ {
+			for i, row := range ballsOf(Mul(t.Context(), x, y, longest, levels)) {
+				bound := Accuracy(levels, terms) * dense.Norm(x.High.Row(i)) * longest
+				for j, got := range row {
+					if err := math.Abs(got.Sub(want[i][j], exactBits).Float64()); !(err <= bound) {
+						t.Fatalf("%d levels: entry (%d, %d) errs by %g, and its bound is %g", levels, i, j, err, bound)
+					}
+				}
+			}
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg"
@@ -125,16 +126,19 @@ func (m Matrix) Asymmetry() (where string, withinRounding bool) {
 	n, _ := m.Dims()
 	roots := make([]float64, n)
 	for i := range roots {
-		for j := range n {
-			x := m.Complex(i, j)
-			roots[i] = max(roots[i], math.Abs(real(x)), math.Abs(imag(x)))
+		largest := floats.Norm(m.RawRowView(i), math.Inf(1))
+		if m.Imag != nil {
+			largest = max(largest, floats.Norm(m.Imag.RawRowView(i), math.Inf(1)))
 		}
-		roots[i] = math.Sqrt(roots[i])
+		roots[i] = math.Sqrt(largest)
 	}
 	worst, row, col := 0.0, -1, -1
 	for i := range n {
 		for j := range i + 1 {
-			difference := cmplx.Abs(m.Complex(i, j) - cmplx.Conj(m.Complex(j, i)))
+			difference := math.Abs(m.At(i, j) - m.At(j, i))
+			if m.Imag != nil {
+				difference = math.Hypot(difference, m.Imag.At(i, j)+m.Imag.At(j, i))
+			}
 			if difference == 0 && (!m.IsRounded() || m.Entry(i, j).Cmp(m.Entry(j, i)) == 0) {
 				continue
 			}

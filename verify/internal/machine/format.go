@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -182,6 +183,19 @@ func FirstNonFinite(x *mat.Dense) (i, j int, found bool) {
 		}
 	}
 	return 0, 0, false
+}
+
+// Frobenius is mat.Norm(x, 2), but faster unless a square may overflow or underflow.
+func Frobenius(x *mat.Dense) float64 {
+	var squares float64
+	for _, row := range Rows(x) {
+		squares += floats.Dot(row, row)
+	}
+	const safe = 0x1p900
+	if 1/safe < squares && squares < safe {
+		return math.Sqrt(squares)
+	}
+	return mat.Norm(x, 2)
 }
 
 // Rows lists the rows of the matrices that are not nil, without copying them.

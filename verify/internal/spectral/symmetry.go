@@ -14,6 +14,7 @@ import (
 	"github.com/truedigits/truedigits/linalg/parallel"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/input"
+	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
 // The triangles of a matrix.
@@ -93,7 +94,7 @@ func (r *Reference) nearlySemidefinite(ctx context.Context) bool {
 	}
 	// Rounding each entry by ε/2 moves no eigenvalue by more than half of this.
 	epsilon := r.Data.StoredEpsilon()
-	if reach := precision.BoundOf(mat.Norm(a, 2)).Mul(precision.BoundOf(epsilon)); reach.Less(stray) {
+	if reach := precision.BoundOf(machine.Frobenius(a)).Mul(precision.BoundOf(epsilon)); reach.Less(stray) {
 		return false
 	}
 	scaled := mat.NewSymDense(n, nil)

@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
 // Products with vectors in twice the precision of float64, for estimates.
@@ -19,17 +21,7 @@ type doubledMatrix struct {
 	norm      float64
 }
 
-func doubledOf(x *mat.Dense) doubledMatrix {
-	var squares float64
-	for i := range x.RawMatrix().Rows {
-		squares += floats.Dot(x.RawRowView(i), x.RawRowView(i))
-	}
-	const safe = 0x1p900 // from overflow, and its reciprocal from underflow
-	if 1/safe < squares && squares < safe {
-		return doubledMatrix{high: x, norm: math.Sqrt(squares)}
-	}
-	return doubledMatrix{high: x, norm: mat.Norm(x, 2)}
-}
+func doubledOf(x *mat.Dense) doubledMatrix { return doubledMatrix{high: x, norm: machine.Frobenius(x)} }
 
 // apply returns M·x, or Mᵀ·x. Each sum starts from an offset so large that what
 // a term adds to it is known exactly; the rest of the term goes to the low part.

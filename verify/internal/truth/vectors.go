@@ -59,7 +59,17 @@ func isLeading(columns []int) bool {
 
 // Transposed takes the rows as the vectors.
 func (x Vectors) Transposed() Vectors {
-	t := Vectors{Dense: mat.DenseCopyOf(x.T())}
+	const band = 8 // vectors, which share their cache lines
+	length, count := x.Dims()
+	t := Vectors{Dense: mat.NewDense(count, length, nil)}
+	data := t.RawMatrix().Data
+	parallel.Each((count+band-1)/band, 2*band*length, func(b int) {
+		for i := range length {
+			for k, entry := range x.RawRowView(i)[b*band : min(b*band+band, count)] {
+				data[(b*band+k)*length+i] = entry
+			}
+		}
+	})
 	if x.Exact != nil {
 		t.Exact = func(i, j int) *big.Rat { return x.Exact(j, i) }
 	}
@@ -77,7 +87,7 @@ func (x Vectors) Entry(i, j, bits int) precision.Ball {
 // rows encloses the vectors as rows.
 func (x Vectors) rows(bits int) *linalg.Matrix {
 	if x.Exact == nil {
-		return linalg.FromFloats(x.T(), bits)
+		return linalg.FromFloats(x.Transposed().Dense, bits) // a copy, so that each row lies together
 	}
 	length, count := x.Dims()
 	return linalg.FromBalls(count, length, bits, func(j, i int) precision.Ball { return x.Entry(i, j, bits) })
