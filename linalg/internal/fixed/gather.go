@@ -4,6 +4,9 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"sync"
+
+	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // Term is Sign·2^Exp times entry (Row, Col) of a matrix. The zero value is 0.
@@ -13,18 +16,23 @@ type Term struct{ Row, Col, Exp, Sign int }
 // by powers of two, and takes triangles.
 func (m *Matrix) Gather(rows, cols int, term func(i, j int) Term) *Matrix {
 	top, bottom := math.MinInt, math.MaxInt
-	for i := range rows {
+	var mu sync.Mutex
+	parallel.Each(rows, 10*cols, func(i int) {
+		rowTop, rowBottom := math.MinInt, math.MaxInt
 		for j := range cols {
 			t := term(i, j)
 			if t.Sign == 0 {
 				continue
 			}
 			if low, nonzero := m.EntryBottom(t.Row, t.Col); nonzero {
-				top = max(top, m.EntryTop(t.Row, t.Col)+t.Exp)
-				bottom = min(bottom, low+t.Exp)
+				rowTop = max(rowTop, m.EntryTop(t.Row, t.Col)+t.Exp)
+				rowBottom = min(rowBottom, low+t.Exp)
 			}
 		}
-	}
+		mu.Lock()
+		defer mu.Unlock()
+		top, bottom = max(top, rowTop), min(bottom, rowBottom)
+	})
 	if top < bottom {
 		return Zero(rows, cols)
 	}

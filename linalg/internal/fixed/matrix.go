@@ -235,9 +235,14 @@ func (m *Matrix) Float(i, j, scale int) float64 { return m.at(i, j).float(m.exp 
 // Floats returns Float of every entry, row by row.
 func (m *Matrix) Floats(scale int) []float64 {
 	data := make([]float64, m.rows*m.cols)
-	parallel.Ranges(m.rows, 8*m.cols, func(from, to int) {
-		for i := from; i < to; i++ {
-			for j := range m.cols {
+	band := 1
+	if m.colStep > m.rowStep {
+		band = 8 // rows, which share their cache lines
+	}
+	parallel.Each(panels(m.rows, band), 8*band*m.cols, func(b int) {
+		from, to := b*band, min(b*band+band, m.rows)
+		for j := range m.cols {
+			for i := from; i < to; i++ {
 				data[i*m.cols+j] = m.Float(i, j, scale)
 			}
 		}
@@ -271,6 +276,10 @@ func (m *Matrix) Rows(list []int) *Matrix {
 	z := allocate(len(list), m.cols, m.size, m.exp)
 	return z.fill(2, func(from, to int) {
 		for i := from; i < to; i++ {
+			if m.colStep == z.width && m.width == z.width {
+				copy(z.words[i*z.rowStep:][:z.rowStep], m.words[list[i]*m.rowStep:])
+				continue
+			}
 			for j := range m.cols {
 				copy(z.at(i, j), m.at(list[i], j))
 			}

@@ -54,8 +54,10 @@ func (z integer) addShifted(x integer, shift int, flip big.Word) {
 		z[i], low = big.Word(sum), high
 	}
 	// Above x there is only its sign, which changes nothing once it cancels the carry.
+	// A few words are added sooner than that is foreseen.
+	const fewWords = 4
 	word, above := uint((low>>b|sign<<1<<(63-b))^flip), uint(sign^flip)
-	for ; i < len(z) && (word != above || above+carry != 0); i++ {
+	for ; i < len(z) && (len(z) <= fewWords || word != above || above+carry != 0); i++ {
 		var sum uint
 		sum, carry = bits.Add(uint(z[i]), word, carry)
 		z[i], word = big.Word(sum), above

@@ -73,22 +73,21 @@ func (f Form) squared(ctx context.Context, e *fixed.Matrix) (l level, next *fixe
 func (f Form) logDet(ctx context.Context, e *fixed.Matrix, bits int) number {
 	side, _ := e.Dims()
 	prec, size := uint(bits+guardBits), e.Frobenius()
-	short, moved := fixed.Zero(side, side), size
-	if 3*size.Exp() > -bits {
-		unit := -bits - 2*size.Exp() - precision.BoundOf(float64(side)).Exp()
-		short, moved = f.Expand(f.firstColumns(e, everyEntry).Round(unit)), fixed.RoundingError(side, side, unit)
-	}
-	both := size.Add(moved)
-	square := mul(ctx, short, short)
 	var total number
 	for i := range side / int(f) {
 		total = total.add(f.at(e, i, i*int(f)), prec)
 	}
 	total = total.add(f.trace(e, e, prec).div(realNumber(-2), prec), prec)
-	if !short.IsZero() {
+	moved := size
+	if 3*size.Exp() > -bits {
+		unit := -bits - 2*size.Exp() - precision.BoundOf(float64(side)).Exp()
+		moved = fixed.RoundingError(side, side, unit)
+		short := f.Expand(f.firstColumns(e.Round(unit), everyEntry))
+		square := mul(ctx, short, short)
 		total = total.add(f.trace(square, short, prec).div(realNumber(3), prec), prec)
 		total = total.add(f.trace(square, square, prec).div(realNumber(-4), prec), prec)
 	}
+	both := size.Add(moved)
 	rounding := moved.Mul(both).Mul(both).Mul(both.Add(precision.Pow2(0)))
 	tail := size.Mul(size).Mul(size).Mul(size).Mul(size)
 	return f.widen(total, rounding.Add(tail))

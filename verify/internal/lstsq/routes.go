@@ -242,18 +242,10 @@ func (s *stored) augmented() (x, y *mat.Dense) {
 // hasErrors reports whether a solver that takes the rank to be full has standard errors.
 func (s *stored) hasErrors() bool { return s.ridge == 0 && s.X.RawMatrix().Rows > s.X.RawMatrix().Cols }
 
-func identity(n int) *mat.Dense {
-	z := mat.NewDense(n, n, nil)
-	for j := range n {
-		z.Set(j, j, 1)
-	}
-	return z
-}
-
 func solveByQR(s *stored, _ float64) (coef, root *mat.Dense, err error) {
 	coef, qr, err := s.format.LeastSquares(s.augmented())
 	if err == nil && s.hasErrors() {
-		root = s.format.SolveTriangular(qr.R, blas.NoTrans, identity(s.X.RawMatrix().Cols))
+		root = s.format.SolveTriangular(qr.R, blas.NoTrans, machine.Identity(s.X.RawMatrix().Cols))
 	}
 	return coef, root, err
 }
@@ -344,7 +336,7 @@ func solveByCholesky(s *stored, _ float64) (coef, root *mat.Dense, err error) {
 		}
 		if s.hasErrors() {
 			lower := machine.Triangle{Matrix: l, Uplo: blas.Lower, Diag: blas.NonUnit}
-			root = s.format.SolveTriangular(lower, blas.Trans, identity(l.RawMatrix().Rows))
+			root = s.format.SolveTriangular(lower, blas.Trans, machine.Identity(l.RawMatrix().Rows))
 		}
 		return s.format.SolveCholesky(l, b), nil
 	})
@@ -357,7 +349,7 @@ func solveByInverse(s *stored, _ float64) (coef, root *mat.Dense, err error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.format.Mul(lu.Solve(identity(gram.RawMatrix().Rows)), b), nil
+		return s.format.Mul(lu.Inverse(), b), nil
 	})
 	return coef, nil, err
 }

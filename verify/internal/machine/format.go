@@ -185,6 +185,15 @@ func FirstNonFinite(x *mat.Dense) (i, j int, found bool) {
 	return 0, 0, false
 }
 
+// Identity returns that of order n.
+func Identity(n int) *mat.Dense {
+	z := mat.NewDense(n, n, nil)
+	for i := range n {
+		z.Set(i, i, 1)
+	}
+	return z
+}
+
 // Frobenius is mat.Norm(x, 2), but faster unless a square may overflow or underflow.
 func Frobenius(x *mat.Dense) float64 {
 	var squares float64

@@ -27,7 +27,7 @@ func (f Format) JacobiSVD(ctx context.Context, x *mat.Dense) (*Decomposition, er
 		if err := f.CheckFinite(qr.r, "a column's norm"); err != nil {
 			return nil, err
 		}
-		r, turns := qr.r, identity(n)
+		r, turns := qr.r, Identity(n)
 		norms, err := f.orthogonalizeRows(ctx, r, turns) // R = turnsᵀ·diag(norms)·r
 		if err != nil {
 			return nil, err
@@ -38,14 +38,6 @@ func (f Format) JacobiSVD(ctx context.Context, x *mat.Dense) (*Decomposition, er
 		}
 		return f.finish(d.Sorted())
 	})
-}
-
-func identity(n int) *mat.Dense {
-	z := mat.NewDense(n, n, nil)
-	for i := range n {
-		z.Set(i, i, 1)
-	}
-	return z
 }
 
 // pivoted is XP = QR, for an X that is not wide.
@@ -155,7 +147,7 @@ func completeRows(r *mat.Dense, norms []float64) {
 	for j, i := range known {
 		columns.SetCol(j, r.RawRowView(i))
 	}
-	q := Float64.factorPivoted(columns).timesQ(identity(n))
+	q := Float64.factorPivoted(columns).timesQ(Identity(n))
 	for j, i := range missing {
 		r.SetRow(i, mat.Col(nil, len(known)+j, q))
 	}
@@ -169,7 +161,7 @@ func (f Format) JacobiEigen(ctx context.Context, x *mat.Dense) (*Decomposition, 
 		return nil, err
 	}
 	n, _ := x.Dims()
-	a, turns := mat.DenseCopyOf(x), identity(n)
+	a, turns := mat.DenseCopyOf(x), Identity(n)
 	epsilon := f.Epsilon()
 	err := sweep(ctx, n, func(p, q int) bool {
 		pp, qq, pq := a.At(p, p), a.At(q, q), a.At(p, q)

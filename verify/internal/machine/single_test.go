@@ -31,7 +31,7 @@ func defects(a *mat.Dense, d *Decomposition) (residual, skew float64) {
 	for _, q := range []*mat.Dense{left, d.Right} {
 		var g mat.Dense
 		g.Mul(q.T(), q)
-		g.Sub(&g, identity(len(d.Values)))
+		g.Sub(&g, Identity(len(d.Values)))
 		skew = max(skew, mat.Norm(&g, 2))
 	}
 	return mat.Norm(&r, 2) / max(mat.Norm(a, 2), 1e-300) / epsilon32, skew / epsilon32

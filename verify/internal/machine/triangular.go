@@ -5,6 +5,7 @@ package machine
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
@@ -173,4 +174,23 @@ func (lu *LU) Solve(b mat.Matrix) *mat.Dense {
 	}
 	x = lu.format.SolveTriangular(Triangle{lu.Packed, blas.Lower, blas.Unit}, blas.NoTrans, x)
 	return lu.format.SolveTriangular(Triangle{lu.Packed, blas.Upper, blas.NonUnit}, blas.NoTrans, x)
+}
+
+// Inverse is Solve of the identity, without the work on the zeros above the diagonal of L⁻¹.
+func (lu *LU) Inverse() *mat.Dense {
+	const panel = 128
+	n := len(lu.Pivots)
+	x := Identity(n)
+	for from := 0; from < n; from += panel {
+		columns := x.Slice(from, n, from, min(from+panel, n)).(*mat.Dense)
+		corner := Triangle{lu.Packed.Slice(from, n, from, n).(*mat.Dense), blas.Lower, blas.Unit}
+		columns.Copy(lu.format.SolveTriangular(corner, blas.NoTrans, columns))
+	}
+	x = lu.format.SolveTriangular(Triangle{lu.Packed, blas.Upper, blas.NonUnit}, blas.NoTrans, x)
+	for _, row := range Rows(x) {
+		for k, pivot := range slices.Backward(lu.Pivots) {
+			row[k], row[pivot] = row[pivot], row[k]
+		}
+	}
+	return x
 }

@@ -38,3 +38,15 @@ func TestSolvesWorkInTheirFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestInverseIsTheSolutionForTheIdentity(t *testing.T) {
+	const n = 150 // more than one panel
+	random := rand.New(rand.NewPCG(1, 2))
+	a := entrywise(mat.NewDense(n, n, nil), func(_, _ int, _ float64) float64 { return random.NormFloat64() })
+	for _, f := range []Format{Float64, Float32} {
+		lu, err := f.LU(a)
+		if err != nil || !mat.Equal(lu.Inverse(), lu.Solve(Identity(n))) {
+			t.Errorf("%s: the two differ, or the error is %v", f, err)
+		}
+	}
+}

@@ -63,19 +63,11 @@ func (s *System) floatSystem() *floatSystem {
 	}
 	b := s.B
 	if !s.hasB() {
-		b = input.Matrix{Dense: identity(s.n)}
+		b = input.Matrix{Dense: machine.Identity(s.n)}
 	}
 	fs.b = fs.columnsOf(b)
 	fs.lu, fs.cholesky = oncePerFormat(fs.a, machine.Format.LU), oncePerFormat(fs.a, machine.Format.Cholesky)
 	return fs
-}
-
-func identity(n int) *mat.Dense {
-	m := mat.NewDense(n, n, nil)
-	for i := range n {
-		m.Set(i, i, 1)
-	}
-	return m
 }
 
 // realForm returns the blocks of m, and columnsOf their first columns.
@@ -212,7 +204,7 @@ func (s *floatSystem) byInverse(f machine.Format) (arrays.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.answer(f, f.Mul(lu.Solve(identity(s.n*s.block)), s.b), nil, 0, 0), nil
+	return s.answer(f, f.Mul(lu.Inverse(), s.b), nil, 0, 0), nil
 }
 
 // byLeftInverse multiplies by an inverse whose left residual is the small one, as LAPACK's getri.
@@ -221,7 +213,7 @@ func (s *floatSystem) byLeftInverse(f machine.Format) (arrays.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.answer(f, f.Mul(lu.Solve(identity(s.n*s.block)).T(), s.b), nil, 0, 0), nil
+	return s.answer(f, f.Mul(lu.Inverse().T(), s.b), nil, 0, 0), nil
 }
 
 func (s *floatSystem) byRefining(f machine.Format) (arrays.Answer, error) {
