@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -110,22 +111,32 @@ func appendInteger(text []byte, z *big.Int, shift int) []byte {
 	if z.Sign() == 0 {
 		return append(text, '0')
 	}
-	zeros := z.TrailingZeroBits()
-	z.Rsh(z, zeros)
-	shift += int(zeros)
-	if shift > maxShift {
-		z.Lsh(z, uint(shift-maxShift))
-		shift = maxShift
+	zeros := min(int(z.TrailingZeroBits()), maxShift-shift)
+	if zeros > 0 {
+		z.Rsh(z, uint(zeros))
+	} else if zeros < 0 {
+		z.Lsh(z, uint(-zeros))
 	}
-	if z.IsInt64() {
-		text = strconv.AppendInt(text, z.Int64(), 16)
-	} else {
-		text = z.Append(text, 16)
-	}
-	if shift == 0 {
+	text = appendHex(text, z)
+	if shift+zeros == 0 {
 		return text
 	}
-	return strconv.AppendInt(append(text, 'p'), int64(shift), 10)
+	return strconv.AppendInt(append(text, 'p'), int64(shift+zeros), 10)
+}
+
+// appendHex is z.Append(text, 16) for a z that is not zero, several times faster.
+func appendHex(text []byte, z *big.Int) []byte {
+	if z.Sign() < 0 {
+		text = append(text, '-')
+	}
+	words, length := z.Bits(), (z.BitLen()+3)/4
+	text = slices.Grow(text, length)[:len(text)+length]
+	digits := text[len(text)-length:]
+	for k := range digits {
+		place := uint(length - 1 - k)
+		digits[k] = "0123456789abcdef"[words[place/16]>>(place%16*4)&15]
+	}
+	return text
 }
 
 // Write writes the certificate, with the notes as lines of free text.
