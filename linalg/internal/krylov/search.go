@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/truedigits/truedigits/linalg/internal/dense"
+	"github.com/truedigits/truedigits/linalg/internal/eigen"
 	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
@@ -22,31 +22,24 @@ type Apply func(x dense.Matrix) dense.Matrix
 // Eigen returns the eigenvalues of the symmetric part of a, largest first, and
 // the eigenvectors as rows; or nothing if it cannot.
 func Eigen(ctx context.Context, a dense.Matrix) (values []float64, vectors dense.Matrix) {
-	n := a.Rows
-	negated := mat.NewSymDense(n, nil) // gonum lists the smallest first
-	for i := range n {
+	size := a.Frobenius()
+	if math.IsInf(size, 1) {
+		return nil, vectors
+	}
+	_, exp := math.Frexp(size)
+	n, scale := a.Rows, -math.Ldexp(1, -exp) // negative, as the smallest are listed first
+	scaled := a.T().Clone()
+	parallel.Each(n, n, func(i int) {
 		for j := i; j < n; j++ {
-			negated.SetSym(i, j, -(a.At(i, j)+a.At(j, i))/2)
+			scaled.Row(i)[j] = (scaled.Row(i)[j] + a.At(i, j)) / 2 * scale
 		}
+	})
+	values, vectors, ok := eigen.Symmetric(ctx, scaled)
+	if !ok {
+		return nil, dense.Matrix{}
 	}
-	if math.IsInf(a.Frobenius(), 1) { // gonum may hang on it
-		return nil, vectors
-	}
-	eigen, _ := parallel.Start(ctx, func() (*mat.EigenSym, error) {
-		var eigen mat.EigenSym
-		if !eigen.Factorize(negated, true) {
-			return nil, nil
-		}
-		return &eigen, nil
-	})()
-	if eigen == nil {
-		return nil, vectors
-	}
-	var q mat.Dense
-	eigen.VectorsTo(&q)
-	values = eigen.Values(nil)
-	floats.Scale(-1, values)
-	return values, dense.Of(&q).T().ByRows()
+	floats.Scale(1/scale, values)
+	return values, vectors
 }
 
 // Search looks for the eigenpairs whose values have the largest keys. It is the block

@@ -60,7 +60,7 @@ func (p Problem) unit(side int) dense.Matrix {
 }
 
 // Complete returns a candidate for every value, or nil. They are the answer's own if
-// those are close enough for Newton's method, and otherwise gonum's.
+// those are close enough for Newton's method, and otherwise a new decomposition's.
 func (p Problem) Complete(ctx context.Context) *Candidates {
 	if p.Vectors[residual.Short].Rows == p.Order() {
 		if c := p.Given(ctx); c != nil {
