@@ -69,6 +69,16 @@ func (m *Matrix) fill(cost int, setRows func(from, to int)) *Matrix {
 	return m
 }
 
+// inBands shares out so many rows, each of some cost, for work that goes along all the columns of m.
+// If m is stored by columns it gives several at a time, since they lie together.
+func (m *Matrix) inBands(rows, cost int, work func(from, to int)) {
+	band := 1
+	if m.colStep > m.rowStep {
+		band = 16
+	}
+	parallel.Each(panels(rows, band), band*cost, func(b int) { work(b*band, min(b*band+band, rows)) })
+}
+
 // bitSpan says which bits some integers use.
 type bitSpan struct {
 	size     int // they lie in [−2^size, 2^size)
@@ -235,12 +245,7 @@ func (m *Matrix) Float(i, j, scale int) float64 { return m.at(i, j).float(m.exp 
 // Floats returns Float of every entry, row by row.
 func (m *Matrix) Floats(scale int) []float64 {
 	data := make([]float64, m.rows*m.cols)
-	band := 1
-	if m.colStep > m.rowStep {
-		band = 8 // rows, which share their cache lines
-	}
-	parallel.Each(panels(m.rows, band), 8*band*m.cols, func(b int) {
-		from, to := b*band, min(b*band+band, m.rows)
+	m.inBands(m.rows, 8*m.cols, func(from, to int) {
 		for j := range m.cols {
 			for i := from; i < to; i++ {
 				data[i*m.cols+j] = m.Float(i, j, scale)

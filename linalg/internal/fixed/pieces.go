@@ -8,8 +8,6 @@ package fixed
 import (
 	"math/big"
 	"slices"
-
-	"github.com/truedigits/truedigits/linalg/parallel"
 )
 
 // narrowWords is the width up to which cutting cannot pay.
@@ -64,13 +62,16 @@ func cutRows(m *Matrix) pieces {
 	}
 	cut := allocate(len(list), m.cols, 64*longest, 0)
 	lows := make([]int, len(list)) // the trailing zeros of each piece
-	parallel.Each(len(list), 8*cut.rowStep, func(r int) {
-		p := list[r]
+	m.inBands(len(list), 8*cut.rowStep, func(from, to int) {
 		for j := range m.cols {
-			// Rounding to the piece's first word adds the top bit of the word below.
-			cut.at(r, j).addShifted(m.at(p.row, j)[:p.to], 64*p.from, 0)
+			for r, p := range list[from:to] {
+				// Rounding to the piece's first word adds the top bit of the word below.
+				cut.at(from+r, j).addShifted(m.at(p.row, j)[:p.to], 64*p.from, 0)
+			}
 		}
-		lows[r] = -max(cut.view(r, r+1).measure().trailing, 0)
+		for r := from; r < to; r++ {
+			lows[r] = -max(cut.spanOf(r, r+1).trailing, 0)
+		}
 	})
 	result := pieces{Matrix: cut.measure().ShiftRows(lows, Exact).Scale(m.exp), top: m.Top()}
 	result.first = make([]int, m.rows+1)
@@ -91,10 +92,8 @@ func (m *Matrix) planPieces() []piece {
 	if width <= narrowWords {
 		return nil
 	}
-	used := make([][]big.Word, m.rows)
-	runs := make([]int, m.rows)
-	parallel.Each(m.rows, m.cols*m.width, func(i int) {
-		used[i] = m.usedDigits(i)
+	used, runs := m.usedDigits(), make([]int, m.rows)
+	for i := range used {
 		run := 0
 		for _, digit := range used[i] {
 			run++
@@ -103,7 +102,7 @@ func (m *Matrix) planPieces() []piece {
 			}
 			runs[i] = max(runs[i], run)
 		}
-	})
+	}
 	slices.Sort(runs)
 	longest := max(runs[m.rows*9/10], 1)
 	var list []piece
@@ -126,18 +125,25 @@ func (m *Matrix) planPieces() []piece {
 	return list
 }
 
-// usedDigits returns, for each digit, a word that is 0 only if that digit is in all of row i.
-func (m *Matrix) usedDigits(i int) []big.Word {
-	used := make([]big.Word, m.width)
-	for j := range m.cols {
-		var sign big.Word
-		entry := m.at(i, j)
-		used := used[:len(entry)]
-		for k, w := range entry {
-			used[k] |= w ^ sign
-			sign = big.Word(int64(w) >> 63)
+// usedDigits returns, for each digit of each row, a word that is 0 only if that digit is in all of the row.
+func (m *Matrix) usedDigits() [][]big.Word {
+	used := make([][]big.Word, m.rows)
+	m.inBands(m.rows, m.cols*m.width, func(from, to int) {
+		for i := from; i < to; i++ {
+			used[i] = make([]big.Word, m.width)
 		}
-	}
+		for j := range m.cols {
+			for i := from; i < to; i++ {
+				var sign big.Word
+				entry := m.at(i, j)
+				digits := used[i][:len(entry)]
+				for k, w := range entry {
+					digits[k] |= w ^ sign
+					sign = big.Word(int64(w) >> 63)
+				}
+			}
+		}
+	})
 	return used
 }
 
