@@ -149,7 +149,7 @@ func (s *spectrumAudit) load(ctx context.Context, c *call) (mat.Matrix, error) {
 }
 
 // memory estimates the bytes that the audit needs when memory is short, so that
-// garbage is collected early. docs/performance.md has the measurements behind it.
+// garbage is collected early. Its constants are fitted to peaks with GOGC=10.
 func (s *spectrumAudit) memory(rows, cols int, exactEntries bool) float64 {
 	const idle, mostBuffers = 25e6, 350e6
 	bytes := 0.0

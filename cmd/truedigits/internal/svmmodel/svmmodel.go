@@ -49,20 +49,8 @@ type Data struct {
 	ZeroBased bool
 }
 
-// Read reads a model of two classes. An error names the line.
-func Read(ctx context.Context, source io.Reader, data Data) (*Model, error) {
-	pairs, err := ReadPairs(ctx, source, data)
-	if err != nil {
-		return nil, err
-	}
-	if len(pairs) > 1 {
-		return nil, errors.New("the model has more than two classes; train it on two")
-	}
-	return pairs[0], nil
-}
-
 // ReadPairs reads a model of any number of classes, as the model of each pair of them in LIBSVM's order:
-// the first label against each later one, then the second, and so on.
+// the first label against each later one, then the second, and so on. An error names the line.
 func ReadPairs(ctx context.Context, source io.Reader, data Data) ([]*Model, error) {
 	buffered := bufio.NewReader(source)
 	if start, _ := buffered.Peek(len("svm_type")); string(start) != "svm_type" {

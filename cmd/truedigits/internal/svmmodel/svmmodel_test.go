@@ -31,7 +31,11 @@ SV
 `
 
 func read(t *testing.T, text string) (*Model, error) {
-	return Read(t.Context(), strings.NewReader(text), Data{Points: 4, Features: 3})
+	pairs, err := ReadPairs(t.Context(), strings.NewReader(text), Data{Points: 4, Features: 3})
+	if err != nil {
+		return nil, err
+	}
+	return pairs[0], nil
 }
 
 func TestReadsAModel(t *testing.T) {
@@ -86,9 +90,9 @@ func TestRefusesWhatItCannotAudit(t *testing.T) {
 
 func TestZeroBasedDataWhoseFirstFeatureNoVectorUses(t *testing.T) {
 	text := strings.Replace(sound, "3:-2", "2:-2", 1)
-	m, err := Read(t.Context(), strings.NewReader(text), Data{Points: 4, Features: 3, ZeroBased: true})
-	if err != nil || !slices.Equal(m.Vectors.RawRowView(0), []float64{0, 0.5, -2}) {
-		t.Errorf("got %+v, %v", m, err)
+	pairs, err := ReadPairs(t.Context(), strings.NewReader(text), Data{Points: 4, Features: 3, ZeroBased: true})
+	if err != nil || !slices.Equal(pairs[0].Vectors.RawRowView(0), []float64{0, 0.5, -2}) {
+		t.Errorf("got %+v, %v", pairs, err)
 	}
 }
 
@@ -118,9 +122,6 @@ func TestReadsEachPairOfClasses(t *testing.T) {
 	want := []string{"[5 7] 0.1 [1 -0.25 -0.75] [10 20 30]", "[5 6] 0.2 [2 -2] [10 40]", "[7 6] 0.3 [3 0 -3] [20 30 40]"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
-	}
-	if _, err := read(t, threeClasses); err == nil {
-		t.Error("three classes passed for two")
 	}
 }
 

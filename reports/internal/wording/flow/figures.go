@@ -11,7 +11,7 @@ import (
 
 func (t trajectory) figures() []figure.Figure {
 	figures := []figure.Figure{t.errorsFigure(), t.normFigure()}
-	if len(t.answered) > 0 {
+	if len(t.Answered) > 0 {
 		figures = append(figures, t.digitsFigure())
 	}
 	if t.Growth != nil && t.Stopping != nil && t.Growth.Error > 0 {
@@ -43,7 +43,7 @@ func (t trajectory) chart(
 	until func(verify.TrajectoryRoute) *verify.Time,
 ) figure.Figure {
 	f := figure.Figure{Name: name, Title: title, Caption: caption, X: t.timeAxis(), Y: y}
-	for i, r := range t.answered {
+	for i, r := range t.Answered {
 		if t.throughout(until(r)) {
 			continue
 		}
@@ -64,7 +64,7 @@ func coefficientsUntil(r verify.TrajectoryRoute) *verify.Time { return r.Trusted
 
 // routeMarkers is one measure of every route.
 func (t trajectory) routeMarkers(style figure.Style, y func(verify.PointError) verify.Number) (series []figure.Series) {
-	for i, r := range t.answered {
+	for i, r := range t.Answered {
 		points := t.overTime(func(k int) figure.Value { return wording.Measured(y(r.Times[k])) })
 		series = append(series, figure.Series{Name: r.Name, Style: style, Color: figure.Color(i + 1), Points: points})
 	}

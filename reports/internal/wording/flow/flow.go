@@ -20,12 +20,7 @@ import (
 // trajectory describes the findings of flow.
 type trajectory struct {
 	*verify.Trajectory
-	// answered lists the routes that gave a path, if there is a proof to judge them by.
-	answered []verify.TrajectoryRoute
-	// shown lists those on the one-screen report: the judged results alone, if there are any.
-	shown []verify.TrajectoryRoute
-	// judged says that there are.
-	judged bool
+	wording.Selection[verify.TrajectoryRoute]
 }
 
 // Describe turns checked findings into a document.
@@ -35,20 +30,16 @@ func Describe(findings *verify.Trajectory) *doc.Document {
 	if !t.Reference.Certified {
 		return d
 	}
-	for _, r := range t.Routes {
-		if len(r.Times) > 0 {
-			t.answered = append(t.answered, r)
-		}
-	}
-	t.judged = len(verify.Judgements(findings)) > 0
-	t.shown = slices.DeleteFunc(slices.Clone(t.answered), func(r verify.TrajectoryRoute) bool { return t.judged && r.Verdict == nil })
-	if t.judged {
-		d.Full = []doc.Table{t.summary(t.answered)}
+	t.Selection = wording.Select(findings, t.Routes, func(r verify.TrajectoryRoute) (answer, verdict bool) {
+		return len(r.Times) > 0, r.Verdict != nil
+	})
+	if t.Judged {
+		d.Full = []doc.Table{t.summary(t.Answered)}
 	} else {
 		d.Remedies = wording.RemedyTable(t.Remedies)
 	}
 	d.Verdict = t.verdict()
-	d.Summary = t.summary(t.shown)
+	d.Summary = t.summary(t.Shown)
 	d.Sample = t.sample()
 	d.Figures = t.figures()
 	d.Causes = t.causes()

@@ -85,7 +85,7 @@ func (t trajectory) tellingTimes() []int {
 	if s := t.Stopping; s != nil {
 		wanted = append(wanted, position(s.BestTime), position(s.PlateauUntil))
 	}
-	for _, r := range t.shown {
+	for _, r := range t.Shown {
 		if r.TrustedUntil != nil {
 			wanted = append(wanted, position(*r.TrustedUntil)+1)
 		}
@@ -134,7 +134,7 @@ const pathLegend = "Errors are mean squared residuals. Digits are those of the c
 
 func (t trajectory) sample() doc.Table {
 	indices, measures := t.tellingTimes(), t.trueMeasures(4)
-	for _, r := range t.shown {
+	for _, r := range t.Shown {
 		measures = append(measures, wording.Measure{
 			Column: doc.Column{Group: "digits", Name: r.Name},
 			Cell:   func(k int) doc.Cell { return t.pointDigits(r.Times[k]) },
@@ -148,7 +148,7 @@ func (t trajectory) full() []doc.Table {
 	tables := []doc.Table{
 		t.timeTable("The true path", pathLegend, indices, wording.Filled(t.trueMeasures(17), indices)),
 	}
-	for _, r := range t.answered {
+	for _, r := range t.Answered {
 		shown := func(name string, show func(verify.PointError) string) wording.Measure {
 			return wording.Measure{
 				Column: doc.Column{Name: name},

@@ -15,23 +15,23 @@ import (
 
 func (t trajectory) verdict() []doc.Note {
 	var notes []doc.Note
-	if len(t.Routes) > 0 && !t.judged {
+	if len(t.Routes) > 0 && !t.Judged {
 		notes = append(notes, t.trust())
 	}
 	if t.Stopping != nil {
 		notes = append(notes, t.stopping(), t.rise())
-	} else if !t.judged {
+	} else if !t.Judged {
 		notes = append(notes, doc.Note{Text: "With --test FILE the report also finds the best stopping time."})
 	}
 	return notes
 }
 
 func (t trajectory) trust() doc.Note {
-	if len(t.answered) == 0 {
+	if len(t.Answered) == 0 {
 		return doc.Note{Text: "No route gave an answer.", Tone: doc.Bad}
 	}
 	var sound, spans []string
-	for _, r := range t.answered {
+	for _, r := range t.Answered {
 		switch {
 		case t.throughout(r.TrustedUntil):
 			sound = append(sound, r.Name)
@@ -90,7 +90,7 @@ func (t trajectory) rise() doc.Note {
 		}
 	}
 	var inflated []string
-	for _, r := range t.shown {
+	for _, r := range t.Shown {
 		if r.FalseRise {
 			inflated = append(inflated, r.Name)
 		}
@@ -108,15 +108,15 @@ func (t trajectory) causes() []doc.Note {
 		algorithms = append(algorithms, doc.Note{
 			Label:  r.Name,
 			Text:   words.Sentence("Algorithm: " + r.Algorithm),
-			Detail: t.judged || !strings.HasPrefix(r.Name, "gram"),
+			Detail: t.Judged || !strings.HasPrefix(r.Name, "gram"),
 		})
 		switch {
 		case r.Verdict != nil: // which has said it all
 		case r.Error != "":
 			notes = wording.AddCause(notes,
-				doc.Note{Label: r.Name, Text: words.Sentence("No answer: " + r.Error), Tone: doc.Bad, Detail: t.judged})
+				doc.Note{Label: r.Name, Text: words.Sentence("No answer: " + r.Error), Tone: doc.Bad, Detail: t.Judged})
 		case len(r.Times) > 0 && !t.throughout(r.TrustedUntil):
-			notes = wording.AddCause(notes, doc.Note{Label: r.Name, Text: t.cause(r), Tone: doc.Doubtful, Detail: t.judged})
+			notes = wording.AddCause(notes, doc.Note{Label: r.Name, Text: t.cause(r), Tone: doc.Doubtful, Detail: t.Judged})
 		}
 	}
 	notes = append(notes, algorithms...)
@@ -147,8 +147,8 @@ func (t trajectory) cause(r verify.TrajectoryRoute) string {
 	k := order[max(slices.IndexFunc(order, func(k int) bool { return !(r.Times[k].Digits >= t.TrustDigits) }), 0)]
 	p, truth := r.Times[k], t.Reference.Times[k]
 	text := "First fails at " + t.moment(truth.Time)
-	stable := slices.IndexFunc(t.answered, func(r verify.TrajectoryRoute) bool { return r.Name == "svd" })
-	svdHolds := stable >= 0 && t.answered[stable].Times[k].Digits >= t.TrustDigits
+	stable := slices.IndexFunc(t.Answered, func(r verify.TrajectoryRoute) bool { return r.Name == "svd" })
+	svdHolds := stable >= 0 && t.Answered[stable].Times[k].Digits >= t.TrustDigits
 	rank := t.Reference.Rank
 	switch {
 	case p.Overflow:

@@ -25,13 +25,13 @@ func (f fit) figures() []figure.Figure {
 	if len(f.Names) > mostBars {
 		digits.X.Names, style = nil, figure.Markers
 	}
-	for i, r := range f.answered {
+	for i, r := range f.Answered {
 		points := wording.ByIndex(r.Values,
 			func(c verify.CoefficientError) figure.Value { return wording.Measured(c.Digits) })
 		digits.Series = append(digits.Series,
 			figure.Series{Name: r.Name, Style: style, Color: figure.Color(i + 1), Points: points})
 	}
-	if len(f.answered) == 0 {
+	if len(f.Answered) == 0 {
 		return []figure.Figure{f.spectrumFigure()}
 	}
 	return []figure.Figure{digits, f.spectrumFigure()}

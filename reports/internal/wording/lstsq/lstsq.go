@@ -15,12 +15,7 @@ import (
 // fit describes the findings of lstsq.
 type fit struct {
 	*verify.Fit
-	// answered lists the routes that gave coefficients, if there is a proof to judge them by.
-	answered []verify.FitRoute
-	// shown lists those on the one-screen report: the judged results alone, if there are any.
-	shown []verify.FitRoute
-	// judged says that there are.
-	judged bool
+	wording.Selection[verify.FitRoute]
 }
 
 // Describe turns checked findings into a document.
@@ -35,21 +30,17 @@ func Describe(findings *verify.Fit) *doc.Document {
 	if !f.Reference.Certified {
 		return d
 	}
-	for _, r := range f.Routes {
-		if len(r.Values) > 0 {
-			f.answered = append(f.answered, r)
-		}
-	}
-	f.judged = len(verify.Judgements(findings)) > 0
-	f.shown = slices.DeleteFunc(slices.Clone(f.answered), func(r verify.FitRoute) bool { return f.judged && r.Verdict == nil })
-	if f.judged {
-		d.Full = []doc.Table{f.summary(f.answered)}
+	f.Selection = wording.Select(findings, f.Routes, func(r verify.FitRoute) (answer, verdict bool) {
+		return len(r.Values) > 0, r.Verdict != nil
+	})
+	if f.Judged {
+		d.Full = []doc.Table{f.summary(f.Answered)}
 	} else {
 		d.Verdict = f.verdict()
 		d.Warnings = f.cutoffWarnings()
 		d.Remedies = wording.RemedyTable(f.Remedies)
 	}
-	d.Summary = f.summary(f.shown)
+	d.Summary = f.summary(f.Shown)
 	d.Sample = f.sample()
 	d.Figures = f.figures()
 	d.Causes = f.causes()

@@ -58,7 +58,7 @@ func (f fit) digitMeasures(routes []verify.FitRoute) []wording.Measure {
 			Cell:   func(j int) doc.Cell { return wording.DigitsCell(r.Values[j].Digits, f.TrustDigits) },
 		})
 	}
-	if len(routes) < len(f.answered) {
+	if len(routes) < len(f.Answered) {
 		return measures
 	}
 	return append(measures,
@@ -76,7 +76,7 @@ func (f fit) sample() doc.Table {
 	title, indices := "Coefficients", lists.UpTo(len(f.Names))
 	if len(indices) > rows {
 		total := func(j int) (digits verify.Number) {
-			for _, r := range f.shown {
+			for _, r := range f.Shown {
 				digits += r.Values[j].Digits
 			}
 			return digits
@@ -89,7 +89,7 @@ func (f fit) sample() doc.Table {
 		wording.Enclosures("true value", f.Reference.Values, 10),
 		wording.Enclosures("std. error", f.trueStatistic(stdErrOf), 4),
 	}
-	return f.byName(title, fitLegend, indices, append(truths, f.digitMeasures(f.shown)...))
+	return f.byName(title, fitLegend, indices, append(truths, f.digitMeasures(f.Shown)...))
 }
 
 // statistics has no rows if there are no standard errors.
@@ -99,7 +99,7 @@ func (f fit) statistics() doc.Table {
 		wording.Enclosures("true standard error", stderr, 17),
 		wording.Enclosures("true t value", f.trueStatistic(tValuesOf), 10),
 	}
-	for _, r := range f.answered {
+	for _, r := range f.Answered {
 		measures = append(measures, wording.Measure{
 			Column: doc.Column{Group: "correct digits", Name: r.Name},
 			Cell: func(j int) doc.Cell {
@@ -113,15 +113,15 @@ func (f fit) statistics() doc.Table {
 
 func (f fit) full() []doc.Table {
 	all, values := lists.UpTo(len(f.Names)), []wording.Measure{wording.Enclosures("true value", f.Reference.Values, 17)}
-	for _, r := range f.answered {
+	for _, r := range f.Answered {
 		values = append(values, wording.Measure{
 			Column: doc.Column{Name: r.Name},
 			Cell:   func(j int) doc.Cell { return doc.Cell{Text: number.Format(r.Values[j].Value, 'e', 16)} },
 		})
 	}
 	tables := []doc.Table{f.byName("Values", "", all, values)}
-	if len(f.answered) > 0 {
-		tables = append(tables, f.byName("Correct digits", fitLegend, all, f.digitMeasures(f.answered)))
+	if len(f.Answered) > 0 {
+		tables = append(tables, f.byName("Correct digits", fitLegend, all, f.digitMeasures(f.Answered)))
 	}
 	if t := f.statistics(); len(t.Rows) > 0 {
 		tables = append(tables, t)

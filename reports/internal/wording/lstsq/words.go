@@ -41,11 +41,11 @@ func (f fit) headline() doc.Note {
 	if len(f.Routes) == 0 {
 		return doc.Note{Text: "The true coefficients are proved, and no route was run."}
 	}
-	if len(f.answered) == 0 {
+	if len(f.Answered) == 0 {
 		return doc.Note{Text: "No route gave an answer.", Tone: doc.Bad}
 	}
 	var sound, failing []string
-	least, best := verify.Number(math.Inf(1)), f.answered[0]
+	least, best := verify.Number(math.Inf(1)), f.Answered[0]
 	for _, r := range f.Routes {
 		if len(r.Values) == 0 || r.TrustedValues < checked(r) {
 			failing = append(failing, r.Name)
@@ -128,7 +128,7 @@ func (f fit) causes() []doc.Note {
 	for _, r := range f.Routes {
 		algorithms = append(algorithms,
 			doc.Note{Label: r.Name, Text: words.Sentence("Algorithm: " + r.Algorithm), Detail: true})
-		n := doc.Note{Label: r.Name, Detail: f.judged}
+		n := doc.Note{Label: r.Name, Detail: f.Judged}
 		switch {
 		case r.Verdict != nil: // which has said it all
 		case r.Error != "":
@@ -139,7 +139,7 @@ func (f fit) causes() []doc.Note {
 			notes = wording.AddCause(notes, n)
 		}
 	}
-	if f.judged {
+	if f.Judged {
 		for _, text := range f.cutoffWarnings() {
 			notes = append(notes, doc.Note{Text: text, Detail: true})
 		}

@@ -55,7 +55,7 @@ func (s spectrum) valuesFigure() figure.Figure {
 			"A stable route can lose the values below ε·σ₁, and one that forms a Gram matrix those below √ε·σ₁.",
 		Series: []figure.Series{{Name: "true", Points: wording.ByIndex(s.Reference.Values, wording.Plotted)}},
 	}
-	for i, r := range s.answered {
+	for i, r := range s.Answered {
 		value := func(c verify.ComponentError) verify.Number { return c.Value }
 		f.Series = append(f.Series, routeSeries(r, r.Name, figure.Markers, i, value)...)
 	}
@@ -102,7 +102,7 @@ func (s spectrum) vectorsFigure() figure.Figure {
 			"Close values make their vectors sensitive, whatever the route.",
 		Rules: []figure.Rule{s.trustRule(figure.Pow10(-float64(s.TrustDigits), false))},
 	}
-	for i, r := range s.answered {
+	for i, r := range s.Answered {
 		f.Series = append(f.Series, routeSeries(r, r.Name, figure.Markers, i, vectorSin)...)
 	}
 	return f
@@ -127,7 +127,7 @@ func (s spectrum) digitsFigure() figure.Figure {
 			"explain.",
 		Rules: []figure.Rule{s.trustRule(figure.Of(s.TrustDigits))},
 	}
-	for i, r := range s.answered {
+	for i, r := range s.Answered {
 		f.Series = slices.Concat(f.Series,
 			routeSeries(r, "", figure.Dashed, i,
 				func(c verify.ComponentError) verify.Number { return number.DigitsOf(c.PredictedRelError) }),
@@ -139,7 +139,7 @@ func (s spectrum) digitsFigure() figure.Figure {
 // causeFigures has a figure for each route in which several steps were measured.
 func (s spectrum) causeFigures() []figure.Figure {
 	var figures []figure.Figure
-	for _, r := range s.shown {
+	for _, r := range s.Shown {
 		f := figure.Figure{
 			Name: "causes-" + r.Name, Title: "Error by cause: " + r.Name,
 			X: wording.IndexAxis, Y: figure.Axis{Label: "relative error of the value", Log: true},

@@ -17,25 +17,14 @@ import (
 // spectrum describes the findings of svd, eig, pca and kpca.
 type spectrum struct {
 	*verify.Spectrum
-	// answered lists the routes that gave values, if there is a proof to judge them by.
-	answered []verify.SpectrumRoute
-	// shown lists those that the first screen is about: the reader's results, if there are any.
-	shown []verify.SpectrumRoute
-	// judged says that there are, and that their verdicts open the report.
-	judged bool
+	wording.Selection[verify.SpectrumRoute]
 }
 
 // Describe turns checked findings into a document.
 func Describe(findings *verify.Spectrum) *doc.Document {
 	s := spectrum{Spectrum: findings}
-	for _, r := range s.Routes {
-		if len(r.Values) > 0 && s.Reference.Certified {
-			s.answered = append(s.answered, r)
-		}
-	}
-	s.judged = slices.ContainsFunc(s.Routes, hasVerdict)
-	s.shown = slices.DeleteFunc(slices.Clone(s.answered), func(r verify.SpectrumRoute) bool {
-		return s.judged && !hasVerdict(r)
+	s.Selection = wording.Select(findings, s.Routes, func(r verify.SpectrumRoute) (answer, verdict bool) {
+		return len(r.Values) > 0 && s.Reference.Certified, r.Verdict != nil
 	})
 	return &doc.Document{
 		Proof:          s.Reference.Proof,
@@ -104,8 +93,6 @@ func Check(s *verify.Spectrum) error {
 	}
 	return nil
 }
-
-func hasVerdict(r verify.SpectrumRoute) bool { return r.Verdict != nil }
 
 // place is the index of the true value that a route's value j is compared with. It is −1 for j = −1.
 func place(r verify.SpectrumRoute, j int) int {

@@ -27,7 +27,7 @@ func (s spectrum) summary() doc.Table {
 		},
 		Keys: 1,
 	}
-	for _, r := range s.shown {
+	for _, r := range s.Shown {
 		position := func(j int) string {
 			if j < 0 {
 				return "none"
@@ -100,19 +100,19 @@ func (s spectrum) sample() doc.Table {
 		wording.Enclosures("√λ", s.Reference.Sigmas, 3),
 		s.share(),
 	}
-	for _, r := range s.shown {
+	for _, r := range s.Shown {
 		group := r.Name + " digits"
 		predicted := "predicted"
 		vector := "vector"
-		if s.judged && len(s.shown) == 1 {
+		if s.Judged && len(s.Shown) == 1 {
 			group = "correct digits"
-		} else if len(s.shown) > 2 || len(s.shown) == 2 && s.Audit != "svd" && s.Audit != "eig" {
+		} else if len(s.Shown) > 2 || len(s.Shown) == 2 && s.Audit != "svd" && s.Audit != "eig" {
 			group = r.Name
 			predicted = "pred"
 			vector = "vec"
 		}
 		measures = append(measures, routeMeasure(r, group, "value", s.valueDigits))
-		if !s.judged {
+		if !s.Judged {
 			measures = append(measures, routeMeasure(r, group, predicted, predictedDigits))
 		}
 		measures = append(measures, routeMeasure(r, group, vector, s.vectorDigits))
@@ -138,11 +138,11 @@ func (s spectrum) tellingIndices() []int {
 		rows = 5
 	}
 	n := len(s.Reference.Values)
-	if s.judged && len(s.shown) > 0 { // the rows are those of the first result
-		if places := s.shown[0].Indices; places != nil {
+	if s.Judged && len(s.Shown) > 0 { // the rows are those of the first result
+		if places := s.Shown[0].Indices; places != nil {
 			return spreadOver(places, rows)
 		}
-		n = len(s.shown[0].Values)
+		n = len(s.Shown[0].Values)
 	}
 	if n <= rows {
 		return lists.UpTo(n)
@@ -153,7 +153,7 @@ func (s spectrum) tellingIndices() []int {
 			indices = append(indices, i)
 		}
 	}
-	for _, r := range s.shown {
+	for _, r := range s.Shown {
 		if lostSome(r) {
 			add(place(r, r.TrustedComponents))
 		} else {
@@ -161,7 +161,7 @@ func (s spectrum) tellingIndices() []int {
 		}
 	}
 	wanted := []int{slices.Index(s.Reference.Signs, "-")}
-	for _, r := range s.shown {
+	for _, r := range s.Shown {
 		wanted = append(wanted, place(r, firstWrongValue(r)))
 	}
 	for _, i := range wanted {
@@ -185,7 +185,7 @@ func (s spectrum) tellingIndices() []int {
 
 func (s spectrum) full() []doc.Table {
 	tables := []doc.Table{s.referenceTable()}
-	for _, r := range s.answered {
+	for _, r := range s.Answered {
 		size := func(group, name string, of func(verify.ComponentError) verify.Number) wording.Measure {
 			return routeMeasure(r, group, name,
 				func(c verify.ComponentError) doc.Cell { return doc.Cell{Text: number.Rough(of(c))} })
@@ -212,7 +212,7 @@ func (s spectrum) full() []doc.Table {
 			append([]wording.Measure{s.trueValues(number.ShownDigits)}, wording.Filled(measures, indices)...))
 		tables = append(tables, t)
 	}
-	if len(s.answered) > 0 {
+	if len(s.Answered) > 0 {
 		tables[len(tables)-1].Legend = digitsLegend + " Error by cause: how far each step moved the value, " +
 			"relative to the truth."
 	}
@@ -261,7 +261,7 @@ func (s spectrum) remedies() doc.Table {
 	}
 	for _, remedy := range s.Remedies {
 		change := remedy.Change
-		if remedy.Flags != "" && (!s.judged || remedy.ChangesProblem || remedy.UsesReference) {
+		if remedy.Flags != "" && (!s.Judged || remedy.ChangesProblem || remedy.UsesReference) {
 			change += " (" + remedy.Flags + ")"
 		}
 		row := doc.Cells(change, fmt.Sprintf("%d of %d", remedy.TrustedComponents, remedy.Components))
@@ -281,7 +281,7 @@ func (s spectrum) outcome(remedy verify.Remedy) doc.Cell {
 	switch {
 	case remedy.ChangesProblem:
 		return doc.Cell{Text: "other problem"}
-	case s.judged: // only what beats the first result is listed
+	case s.Judged: // only what beats the first result is listed
 		return doc.Cell{Text: "beats " + s.Routes[0].Name, Tone: doc.Good}
 	case len(beaten) == 0:
 		return doc.Cell{Text: "no gain"}

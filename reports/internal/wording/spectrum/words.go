@@ -20,7 +20,7 @@ func (s spectrum) verdict() []doc.Note {
 		return nil
 	}
 	notes := []doc.Note{s.trust(), s.advice(), s.definiteness()}
-	if s.judged { // the verdicts have said the rest
+	if s.Judged { // the verdicts have said the rest
 		notes = notes[2:]
 	}
 	return slices.DeleteFunc(notes, func(n doc.Note) bool { return n.Text == "" })
@@ -31,7 +31,7 @@ func (s spectrum) trust() doc.Note {
 	if len(s.Routes) == 0 {
 		return doc.Note{Text: "Only the true answer was computed."}
 	}
-	if len(s.answered) == 0 {
+	if len(s.Answered) == 0 {
 		return doc.Note{Text: "No route gave an answer.", Tone: doc.Bad}
 	}
 	n := len(s.Reference.Values)
@@ -40,11 +40,11 @@ func (s spectrum) trust() doc.Note {
 		all = "the one component"
 	}
 	isWhole := func(r verify.SpectrumRoute) bool { return r.TrustedComponents == n && hasVectors(r) }
-	if !slices.ContainsFunc(s.answered, func(r verify.SpectrumRoute) bool { return !isWhole(r) }) {
+	if !slices.ContainsFunc(s.Answered, func(r verify.SpectrumRoute) bool { return !isWhole(r) }) {
 		return doc.Note{Text: s.allRight(all), Tone: doc.Good}
 	}
 	var clauses []string
-	for k, r := range s.answered {
+	for k, r := range s.Answered {
 		count, of := s.gets(r), ""
 		if k == 0 && r.TrustedComponents < n {
 			of = " of the " + words.Count(n, "component")
@@ -81,15 +81,15 @@ func (s spectrum) allRight(all string) string {
 	fewest := func(r verify.SpectrumRoute) int {
 		return int(min(float64(s.fewestDigits(r)), 1-math.Log10(s.precisionOf(r).Epsilon())))
 	}
-	first := s.answered[0]
-	if len(s.answered) == 1 {
+	first := s.Answered[0]
+	if len(s.Answered) == 1 {
 		return fmt.Sprintf("The route %s gets %s right, to at least %s.", first.Name, all, words.Count(fewest(first), "digit"))
 	}
 	clauses := []string{first.Name + " to at least " + words.Count(fewest(first), "digit")}
-	for _, r := range s.answered[1:] {
+	for _, r := range s.Answered[1:] {
 		clauses = append(clauses, fmt.Sprint(r.Name, " to ", fewest(r)))
 	}
-	if len(s.answered) < len(s.Routes) {
+	if len(s.Answered) < len(s.Routes) {
 		return fmt.Sprintf("The routes that answer get %s right: %s.", all, words.List(clauses))
 	}
 	return fmt.Sprintf("Every route gets %s right: %s.", all, words.List(clauses))
@@ -111,7 +111,7 @@ func (s spectrum) fewestDigits(r verify.SpectrumRoute) verify.Number {
 // patient is the route that advice is for: the user's own, or else the one that
 // kept fewest. There is none unless it lost components.
 func (s spectrum) patient() (worst verify.SpectrumRoute, found bool) {
-	for _, r := range s.answered {
+	for _, r := range s.Answered {
 		if r.Name == wording.ResultRoute {
 			return r, lostSome(r)
 		}
@@ -127,7 +127,7 @@ func (s spectrum) patient() (worst verify.SpectrumRoute, found bool) {
 // at fault a better algorithm goes first. Changing the problem comes last.
 func (s spectrum) cure(patient verify.SpectrumRoute) string {
 	var candidates []verify.Remedy
-	for _, r := range s.answered {
+	for _, r := range s.Answered {
 		candidates = append(candidates,
 			verify.Remedy{Change: "use the " + r.Name + " route", TrustedComponents: r.TrustedComponents})
 	}
@@ -243,7 +243,7 @@ func (s spectrum) definiteness() doc.Note {
 	}
 	text := matrix + " is proved " + ref.Definiteness
 	var fooled []string
-	for _, r := range s.shown {
+	for _, r := range s.Shown {
 		if r.SpuriousNegatives > 0 {
 			fooled = append(fooled, r.Name)
 		}
@@ -265,7 +265,7 @@ func (s spectrum) signs(sign string) int {
 }
 
 func (s spectrum) warnings() []string {
-	if s.judged { // a verdict has its own notes, and the routes are beside the point
+	if s.Judged { // a verdict has its own notes, and the routes are beside the point
 		return nil
 	}
 	var warnings []string
@@ -284,11 +284,11 @@ func (s spectrum) warnings() []string {
 func (s spectrum) causes() []doc.Note {
 	var notes []doc.Note
 	previous := ""
-	for _, r := range s.answered {
-		if hasVerdict(r) {
+	for _, r := range s.Answered {
+		if r.Verdict != nil {
 			continue
 		}
-		n := doc.Note{Label: r.Name, Text: s.blame(r), Tone: wording.BlameTone(r.Blame), Detail: s.judged}
+		n := doc.Note{Label: r.Name, Text: s.blame(r), Tone: wording.BlameTone(r.Blame), Detail: s.Judged}
 		if n.Text != "" && n.Text == previous {
 			n.Text = "Likewise."
 		} else {
@@ -303,7 +303,7 @@ func (s spectrum) causes() []doc.Note {
 		}
 	}
 	if text := s.rounding(); text != "" {
-		notes = append(notes, doc.Note{Label: "input", Text: text, Detail: s.judged})
+		notes = append(notes, doc.Note{Label: "input", Text: text, Detail: s.Judged})
 	}
 	return notes
 }
