@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -113,7 +114,7 @@ func TestAPresumedGapHidesNoValue(t *testing.T) {
 			if err != nil || !r.Sharp {
 				t.Fatalf("%s: it is not sharp: %v", name, err)
 			}
-			for j := range c.has {
+			for j := range slices.Max(c.has) + 1 { // with those that the result has instead
 				if !r.Resolved[j] || !r.Values[j].Contains(precision.FromFloat64(c.leading[j])) {
 					t.Errorf("%s: value %d is not %v", name, j, r.Values[j])
 				}

@@ -162,13 +162,32 @@ func (o *others) findGap(ctx context.Context, search *krylov.Search, end End, cl
 // firstGap returns the first gap after the wanted Ritz values that a proof can use, and
 // how many values come before it; or zeros.
 func (o *others) firstGap(search *krylov.Search, end End, clusterGap float64) (count int, gap float64) {
-	for count = len(o.Values); count < len(search.Values); count++ {
+	for count = o.reach(search, end, clusterGap); count < len(search.Values); count++ {
 		last := end.Key(search.Values[count-1])
 		if gap = last - end.Key(search.Values[count]); gap > o.leastGap(last, clusterGap) {
 			return count, gap
 		}
 	}
 	return 0, 0
+}
+
+// reach is how many Ritz pairs are wanted: as many as the answer has or, if it has skipped
+// a few, all down to its last. That lets a verdict say which values it has instead.
+func (o *others) reach(search *krylov.Search, end End, clusterGap float64) int {
+	count := len(o.Values)
+	least := math.Inf(1)
+	for _, value := range o.Values {
+		if o.Singular {
+			value *= value
+		}
+		least = min(least, end.Key(value))
+	}
+	for j := count - 1; j < min(count+spare, len(search.Values)); j++ {
+		if math.Abs(end.Key(search.Values[j])-least) <= clusterGap*math.Abs(least) {
+			return j + 1
+		}
+	}
+	return count
 }
 
 // leastGap is the narrowest gap below a key that ends a cluster, and that the count can tell.

@@ -236,6 +236,9 @@ func (s spectrum) definiteness() doc.Note {
 			Tone: doc.Doubtful,
 		}
 	case "undecided":
+		if ref.Quick && ref.Unresolved > 0 {
+			return doc.Note{Text: "Definiteness is undecided: --quick proves only the eigenvalues that it needs.", Detail: true}
+		}
 		return doc.Note{
 			Text: fmt.Sprintf("Definiteness is undecided: %s too near zero to prove a sign, and %d proved negative.",
 				words.Count(s.signs("?"), "eigenvalue"), s.signs("-")),
