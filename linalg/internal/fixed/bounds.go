@@ -28,7 +28,13 @@ func (m *Matrix) RowNorms() []precision.Bound {
 }
 
 // Frobenius bounds the Frobenius norm, and so the 2-norm, from above.
-func (m *Matrix) Frobenius() precision.Bound { return RootSumSquare(m.RowNorms()...) }
+func (m *Matrix) Frobenius() precision.Bound {
+	const longColumn = 64
+	if m.colStep > m.rowStep && m.rows >= longColumn { // it is read fastest as it is stored
+		m = m.T()
+	}
+	return RootSumSquare(m.RowNorms()...)
+}
 
 // RootSumSquare bounds the 2-norm of a matrix from above, given such bounds for
 // blocks of rows that partition it.

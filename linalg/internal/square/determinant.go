@@ -82,7 +82,10 @@ func (f Form) logDet(ctx context.Context, e *fixed.Matrix, bits int) number {
 	if 3*size.Exp() > -bits {
 		unit := -bits - 2*size.Exp() - precision.BoundOf(float64(side)).Exp()
 		moved = fixed.RoundingError(side, side, unit)
-		short := f.Expand(f.firstColumns(e.Round(unit), everyEntry))
+		short := e.Round(unit)
+		if f == Complex { // a tie may round y and −y unlike
+			short = f.Expand(f.firstColumns(short, everyEntry))
+		}
 		square := mul(ctx, short, short)
 		total = total.add(f.trace(square, short, prec).div(realNumber(3), prec), prec)
 		total = total.add(f.trace(square, square, prec).div(realNumber(-4), prec), prec)

@@ -76,6 +76,9 @@ func (r *reference) proveArrays(ctx context.Context, job *arrays.Job) error {
 	})
 	work.Go(func() error {
 		logDet, sign = r.determinant(ctx)
+		return nil
+	})
+	work.Go(func() error {
 		r.conditions = r.proof.EstimateConditions(ctx)
 		return nil
 	})
