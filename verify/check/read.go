@@ -30,7 +30,7 @@ func Read(r io.Reader) (_ *Certificate, err error) {
 	defer catch(&err)
 	in := &reader{Reader: bufio.NewReader(r), number: 1}
 	if first, _ := in.Peek(len(firstLine)); string(first) != firstLine {
-		malformed("the first line is not %q", strings.TrimSpace(firstLine))
+		malformed("the first line starts %q, not %q; no byte may change, not even a line end", first, firstLine)
 	}
 	in.Discard(len(firstLine))
 	c := &Certificate{Settings: map[string]string{}, Matrices: map[string]Matrix{}, Claims: map[string][][]string{}}

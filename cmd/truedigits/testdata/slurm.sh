@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs docs/study.sbatch on a real one-node Slurm, and checks that the shards give the
-# numbers of a plain run. Usage, as root: slurm.sh PROGRAM
+# Runs docs/study.sbatch and docs/sums.sbatch on a real one-node Slurm, and checks that the
+# shards give the numbers of a plain run. Usage, as root: slurm.sh PROGRAM
 #
 # The daemons live in a network namespace that has only loopback. Their key, socket,
 # configuration and state are in a temporary folder, so a Slurm on this machine is left alone.
@@ -21,14 +21,14 @@ if [ "${1:-}" != --inside ]; then
 fi
 
 export TRUEDIGITS=$2
-example=$(realpath "$(dirname "$0")/../../../docs/study.sbatch")
+docs=$(realpath "$(dirname "$0")/../../../docs")
 work=$(mktemp -d)
 daemons=()
 
 stop() {
   local status=$? i
   if [ "$status" != 0 ]; then
-    timeout 5 scancel --name=truedigits || true
+    timeout 5 scancel --me || true
     tail -n 15 "$work"/*.log >&2 || true
   fi
   for ((i = ${#daemons[@]} - 1; i >= 0; i--)); do
@@ -94,10 +94,17 @@ start slurmd -D -N node
 await "the node" node_is_idle
 
 study=(sweep --n 40 --m 30:50:5 --seeds 3)
-timeout 300 sbatch --wait "$example" "${study[@]}" --dir runs || fail "the job array failed"
+timeout 300 sbatch --wait "$docs/study.sbatch" "${study[@]}" --dir runs || fail "the job array failed"
 cat truedigits-*.log
 "$TRUEDIGITS" study "${study[@]}" --dir runs --format csv >gathered.csv 2>gather.log
 "$TRUEDIGITS" study "${study[@]}" --format csv >plain.csv
 grep "15 of 15 cells were in runs, 0 computed" gather.log || fail "the shards left cells undone"
 cmp gathered.csv plain.csv || fail "the shards gave other numbers than a plain run"
+
+"$TRUEDIGITS" gen gaussian --rows 100000 --cols 6 -o tall.npy
+timeout 300 sbatch --wait "$docs/sums.sbatch" shards tall.npy || fail "the job array of sums failed"
+"$TRUEDIGITS" sums tall.npy -o plain.sums
+"$TRUEDIGITS" pca shards/*.sums --format csv >gathered.csv
+"$TRUEDIGITS" pca plain.sums --format csv >plain.csv
+cmp gathered.csv plain.csv || fail "the shards gave other sums than a plain run"
 echo "test-slurm: ok"
