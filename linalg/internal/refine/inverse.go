@@ -18,7 +18,8 @@ func BetterInverse(ctx context.Context, x, product *fixed.Matrix, unit int) *fix
 
 // ApproxInverse inverts m in float64; or, if it is singular there, a matrix a few rounding errors away.
 func ApproxInverse(ctx context.Context, m *fixed.Matrix) *fixed.Matrix {
-	const firstNoise, largestNorm, keptBits = 0x1p-50, 0x1p60, 62
+	// An inverse beyond largestNorm may round to a singular matrix, and so would all its multiples be.
+	const firstNoise, largestNorm, keptBits = 0x1p-46, 0x1p50, 62
 	n, _ := m.Dims()
 	entries := m.Floats(-m.Top())
 	random := rand.New(rand.NewPCG(1, 1))
