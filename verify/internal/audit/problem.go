@@ -5,6 +5,7 @@ package audit
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/truedigits/truedigits/verify/internal/machine"
 )
@@ -106,6 +107,22 @@ type Guess[A, M any] struct {
 	// smaller error there. If the neighbour cannot be proved, or there is no Problem that
 	// poses it, the result is then undecided instead of wrong.
 	Recognised bool
+}
+
+// Differences say how a neighbouring problem differs from the one that was posed.
+type Differences struct {
+	// Why has a clause for each of the Ways, and Flags pose them all.
+	Ways  int
+	Why   string
+	Flags []string
+}
+
+// And returns d with one more.
+func (d Differences) And(why string, flags ...string) Differences {
+	if d.Why != "" {
+		why = d.Why + ", and " + why
+	}
+	return Differences{d.Ways + 1, why, slices.Concat(d.Flags, flags)}
 }
 
 // Change is something to do differently.

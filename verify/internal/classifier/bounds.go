@@ -173,7 +173,7 @@ func sameNumber(a, b *big.Rat) bool { return a.Cmp(b) == 0 }
 // distinct keeps the first of the variations that have the same flags.
 func distinct(variations []variation) (kept []variation) {
 	for _, v := range variations {
-		if !slices.ContainsFunc(kept, func(k variation) bool { return slices.Equal(k.flags, v.flags) }) {
+		if !slices.ContainsFunc(kept, func(k variation) bool { return slices.Equal(k.differences.Flags, v.differences.Flags) }) {
 			kept = append(kept, v)
 		}
 	}

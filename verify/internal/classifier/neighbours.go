@@ -8,22 +8,21 @@ import (
 	"iter"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/truedigits/truedigits/verify/internal/audit"
 	"github.com/truedigits/truedigits/verify/internal/kernel"
 	"github.com/truedigits/truedigits/verify/internal/machine"
 )
 
-// variation is a spec, with the flags that pose it and the clauses that say what differs.
+// variation is a spec, and how it differs from the one that was posed.
 type variation struct {
 	Spec
-	flags, clauses []string
+	differences audit.Differences
 }
 
 // and returns v with one more difference.
 func (v variation) and(clause string, flags ...string) variation {
-	v.clauses = append(slices.Clone(v.clauses), clause)
-	v.flags = slices.Concat(v.flags, flags)
+	v.differences = v.differences.And(clause, flags...)
 	return v
 }
 
@@ -109,7 +108,7 @@ func (h *hunt) hasOwnBounds(ctx context.Context) bool {
 // clearly better than the posed problem.
 func (h *hunt) look(ctx context.Context, v variation) (guess, bool) {
 	const clearly = 2
-	if v.flags == nil {
+	if v.differences.Flags == nil {
 		return guess{}, false
 	}
 	other, err := h.variant(v.Spec)
@@ -122,8 +121,8 @@ func (h *hunt) look(ctx context.Context, v variation) (guess, bool) {
 	if !there.fromSolver() || !better {
 		return guess{}, false
 	}
-	g := guess{Flags: v.flags, Problem: other.Audit()}
-	g.Why = strings.Join(v.clauses, ", and ")
+	g := guess{Flags: v.differences.Flags, Problem: other.Audit()}
+	g.Why = v.differences.Why
 	// A model without a bias is given the usual one, which then shows nothing.
 	if there.usualBias && !h.model.NoBias {
 		g.Recognised = true

@@ -9,7 +9,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -22,12 +21,11 @@ import (
 // neighbour is another way to pose the problem.
 type neighbour struct {
 	Regression
-	whys, flags []string
+	differences audit.Differences
 }
 
 func (n neighbour) with(why string, flags ...string) neighbour {
-	n.whys = append(slices.Clone(n.whys), why)
-	n.flags = slices.Concat(n.flags, flags)
+	n.differences = n.differences.And(why, flags...)
 	return n
 }
 
@@ -38,10 +36,10 @@ func (r *reference) Guesses(ctx context.Context, job *arrays.Job, a *arrays.Atte
 			return
 		}
 		for n := range r.neighbours(ctx, a) {
-			if len(n.flags) == 0 || n.Check() != nil || n.distance(ctx, a) > near {
+			if len(n.differences.Flags) == 0 || n.Check() != nil || n.distance(ctx, a) > near {
 				continue
 			}
-			guess := arrays.Guess{Loss: audit.Loss{Why: strings.Join(n.whys, ", and ")}, Flags: n.flags, Problem: n.Problem()}
+			guess := arrays.Guess{Loss: audit.Loss{Why: n.differences.Why}, Flags: n.differences.Flags, Problem: n.Problem()}
 			if !yield(guess) {
 				return
 			}

@@ -23,7 +23,7 @@ func (r *reference) Guesses(ctx context.Context, job *arrays.Job, a *arrays.Atte
 			if err != nil || other.isSame(r.System) || !other.fits(ctx, a) {
 				continue
 			}
-			if !yield(arrays.Guess{Loss: audit.Loss{Why: n.why}, Flags: n.flags, Problem: other.Problem()}) {
+			if !yield(arrays.Guess{Loss: audit.Loss{Why: n.differences.Why}, Flags: n.differences.Flags, Problem: other.Problem()}) {
 				return
 			}
 		}
@@ -40,18 +40,14 @@ func (s *System) isSame(t *System) bool {
 
 // neighbour is another way to pose the problem.
 type neighbour struct {
-	spec  Spec
-	why   string
-	flags []string
+	spec        Spec
+	differences audit.Differences
 }
 
 // vary adds a change to a neighbour.
 func (n neighbour) vary(why string, change func(*Spec), flags ...string) neighbour {
-	if n.why != "" {
-		why = n.why + ", and " + why
-	}
 	change(&n.spec)
-	return neighbour{n.spec, why, slices.Concat(n.flags, flags)}
+	return neighbour{n.spec, n.differences.And(why, flags...)}
 }
 
 // neighbours lists the jitters, and then the ways of reading the matrix. Libraries that

@@ -45,7 +45,7 @@ func (in *inquiry) otherKernels(posed neighbour) iter.Seq[neighbour] {
 		offer := func(k kernel.Kernel, units ...Unit) bool {
 			misfit, center := in.kernelMisfit(k, units)
 			n := in.withKernel(posed, k, center)
-			return in.ctx.Err() == nil && (!(misfit < kernelFits) || n.ways == posed.ways || yield(n))
+			return in.ctx.Err() == nil && (!(misfit < kernelFits) || n.differences.Ways == posed.differences.Ways || yield(n))
 		}
 		for _, k := range shapes {
 			for _, gamma := range in.usualGammas(k) {

@@ -27,10 +27,7 @@ import (
 // neighbour is another question, and how it differs from the one that was posed.
 type neighbour struct {
 	Question
-	// ways counts the differences, flags pose them, and why says them.
-	ways  int
-	flags []string
-	why   string
+	differences audit.Differences
 	// otherMatrix says that it needs a proof of its own.
 	otherMatrix bool
 	// misfit is how far the result's values are from its own, over the largest of its own,
@@ -39,12 +36,7 @@ type neighbour struct {
 }
 
 func (n neighbour) differs(why string, flags ...string) neighbour {
-	n.ways++
-	n.flags = slices.Concat(n.flags, flags)
-	if n.why != "" {
-		why = n.why + ", and " + why
-	}
-	n.why = why
+	n.differences = n.differences.And(why, flags...)
 	return n
 }
 
@@ -54,7 +46,7 @@ func (in *inquiry) neighbours() iter.Seq[guess] {
 	const mostPerMatrix, clearlyBetter, roughly = 3, 10, 0.3
 	return func(yield func(guess) bool) {
 		posed := in.withWhitening(neighbour{Question: in.Question})
-		if posed.ways > 0 && !yield(in.guessOf(posed)) {
+		if posed.differences.Ways > 0 && !yield(in.guessOf(posed)) {
 			return
 		}
 		asPosed := in.fit(posed, in.trueValues()).misfit
@@ -67,13 +59,13 @@ func (in *inquiry) neighbours() iter.Seq[guess] {
 			offered := 0
 			for _, n := range in.readings(base, values) {
 				nearest = min(nearest, n.misfit)
-				fits := n.misfit <= min(2*in.stable, asPosed/2) && n.ways > posed.ways
+				fits := n.misfit <= min(2*in.stable, asPosed/2) && n.differences.Ways > posed.differences.Ways
 				if fits && offered < mostPerMatrix {
 					offered++
 					if !yield(in.guessOf(n)) {
 						return
 					}
-				} else if !fits && n.ways > posed.ways && n.misfit < best.misfit/2 && n.ownMisfit < roughly {
+				} else if !fits && n.differences.Ways > posed.differences.Ways && n.misfit < best.misfit/2 && n.ownMisfit < roughly {
 					best = n
 				}
 			}
@@ -90,7 +82,7 @@ func (in *inquiry) neighbours() iter.Seq[guess] {
 				return
 			}
 		}
-		if best.ways > 0 {
+		if best.differences.Ways > 0 {
 			yield(in.guessOf(best))
 		}
 	}
@@ -104,7 +96,7 @@ func (in *inquiry) guessOf(n neighbour) guess {
 			return NewReference(n.Question, in.Truth, in.settings), nil
 		}
 	}
-	return guess{Loss: audit.Loss{Why: n.why}, Flags: n.flags, Problem: p}
+	return guess{Loss: audit.Loss{Why: n.differences.Why}, Flags: n.differences.Flags, Problem: p}
 }
 
 // withWhitening notices scores that all have the length √(n − 1), or that do not.
@@ -320,7 +312,7 @@ func (in *inquiry) readings(base neighbour, values []float64) []neighbour {
 			list = append(list, in.fit(chosen.differs(in.describePlaces(which), "--which", string(which)), values))
 		}
 	}
-	slices.SortStableFunc(list, func(a, b neighbour) int { return cmp.Compare(a.ways, b.ways) })
+	slices.SortStableFunc(list, func(a, b neighbour) int { return cmp.Compare(a.differences.Ways, b.differences.Ways) })
 	return list
 }
 

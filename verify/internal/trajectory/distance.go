@@ -8,22 +8,12 @@ import (
 	"math/big"
 	"strconv"
 
-	"github.com/truedigits/truedigits/linalg"
 	"github.com/truedigits/truedigits/precision"
 	"github.com/truedigits/truedigits/verify/internal/input"
 )
 
 // Undefined is a ball that is not finite: the error of what has overflowed.
 var Undefined = precision.FromFloat64(math.NaN())
-
-// RelativeDistance encloses ‖row − truth‖/‖truth‖, which is 0 if both are zero.
-func RelativeDistance(row, truth *linalg.Matrix) precision.Ball {
-	distance := Norm(linalg.Sub(row, truth))
-	if distance.IsZero() {
-		return distance
-	}
-	return distance.Div(Norm(truth), roughBits)
-}
 
 // EntryOf encloses an entry of an answer, to at least so many bits. It is exact for a float64.
 func EntryOf(m input.Matrix, i, j int, bits uint) precision.Ball {
